@@ -1,0 +1,1 @@
+"""One module per subcommand, named after it, with `configure(parser)` and `run(options)`."""

@@ -1,0 +1,1 @@
+"""The typed commands that the CLI, the language server and MCP share."""

@@ -1,0 +1,87 @@
+"""The table of commands. Each module of this folder adds its own with `@command`."""
+
+import importlib
+import pkgutil
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+from msgspec.structs import fields
+
+from ifly_ls import commands
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import Encoding
+from ifly_ls.core.progress import Report, unreported
+from ifly_ls.core.records import Record, nearest, parse, plain
+from ifly_ls.workspace.snapshot import Snapshot
+from ifly_ls.workspace.workspace import Workspace
+
+Handler = TypeVar("Handler", bound=Callable[..., Record])
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request: what it sees, how it counts columns, and how it talks back."""
+
+    workspace: Workspace
+    snapshot: Snapshot
+    encoding: Encoding = Encoding.UTF32
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    report: Report = unreported
+    stream: Callable[[str], None] | None = None  # takes an answer's text as it comes
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    arguments: type[Record]
+    run: Callable[[Call, Any], Record]
+    bare: str | None  # the field that a bare string fills
+
+    def parse(self, argument: Any) -> Record:
+        if isinstance(argument, str) and self.bare:
+            argument = {self.bare: argument}
+        elif argument is None or argument == []:  # Lua writes an empty table as a list
+            argument = {}
+        if not isinstance(argument, dict):
+            raise InputError(f"The argument of {self.name} must be an object.")
+        known = [field.encode_name for field in fields(self.arguments)]
+        for key in argument:
+            if key not in known:
+                hint = f"did you mean {nearest(key, known)}?" if known else "it takes none."
+                raise InputError(f"{key}: no such argument of {self.name}; {hint}")
+        return parse({k: v for k, v in argument.items() if v is not None}, self.arguments)
+
+
+class NoArguments(Record, frozen=True):
+    pass
+
+
+_REGISTERED: dict[str, Command] = {}
+
+
+def command(
+    name: str, arguments: type[Record] = NoArguments, bare: str | None = None
+) -> Callable[[Handler], Handler]:
+    def register(run: Handler) -> Handler:
+        _REGISTERED[name] = Command(name, arguments, run, bare)
+        return run
+
+    return register
+
+
+@cache
+def table() -> dict[str, Command]:
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}")
+    return dict(sorted(_REGISTERED.items()))
+
+
+def execute(call: Call, name: str, argument: Any = None) -> Any:
+    """Run a command on JSON values and give JSON values back."""
+    if name not in table():
+        raise InputError(f"There is no command {name}; did you mean {nearest(name, table())}?")
+    chosen = table()[name]
+    return plain(chosen.run(call, chosen.parse(argument)))

@@ -1,0 +1,1 @@
+"""The prompt for a cursor, and the suggestions made from it."""

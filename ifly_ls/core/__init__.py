@@ -1,0 +1,1 @@
+"""Text, positions, settings, errors and metrics: what every other folder needs."""

@@ -1,0 +1,43 @@
+"""Where ifly-ls keeps things, and the one safe way to write there."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from platformdirs import PlatformDirs
+
+_PLATFORM = PlatformDirs("ifly-ls", appauthor=False)
+
+
+def cache_folder() -> Path:
+    return _chosen("IFLY_LS_CACHE", _PLATFORM.user_cache_path / "indexes")
+
+
+def models_folder() -> Path:
+    return _chosen("IFLY_LS_MODELS", _PLATFORM.user_cache_path / "models")
+
+
+def data_folder() -> Path:
+    return _chosen("IFLY_LS_DATA", _PLATFORM.user_data_path)
+
+
+def config_file() -> Path:
+    return _chosen("IFLY_LS_CONFIG", _PLATFORM.user_config_path / "config.toml")
+
+
+def write_atomically(path: Path, parts: Iterable[bytes | memoryview]) -> None:
+    """Readers see the old file or the whole new one. Only its owner can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, scratch = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.writelines(parts)
+        Path(scratch).replace(path)
+    finally:
+        Path(scratch).unlink(missing_ok=True)
+
+
+def _chosen(variable: str, default: Path) -> Path:
+    value = os.environ.get(variable)
+    return Path(value).expanduser().absolute() if value else default

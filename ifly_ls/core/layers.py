@@ -1,0 +1,84 @@
+"""Settings from their layers: the user's file, the project's, the editor, flags."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+from msgspec.structs import fields
+
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.folders import config_file
+from ifly_ls.core.records import nearest, parse
+from ifly_ls.core.settings import Settings
+from ifly_ls.core.text import decode
+
+PROJECT_FILE = ".ifly-ls.toml"
+_LARGEST_FILE = 1 << 20
+_TYPES = {
+    f"{group.encode_name}.{field.encode_name}": field.type
+    for group in fields(Settings)
+    for field in fields(group.type)
+}
+# A cloned repository is not trusted with anything that runs, sends or uncovers.
+_PROJECT_KEYS = {k for k in _TYPES if k.startswith(("context.", "index.", "search."))} - {
+    "index.include"
+}
+
+
+def load(root: Path | None = None, *overrides: Any) -> tuple[Settings, list[str]]:
+    """The settings for a folder, and a sentence for each value that was not taken."""
+    faults: list[str] = []
+    layers = [(str(config_file()), _read(config_file(), faults))]
+    if root:
+        layers.append((PROJECT_FILE, _read(root / PROJECT_FILE, faults)))
+    layers += [("settings", layer) for layer in overrides if layer]
+
+    merged: dict[str, dict[str, Any]] = {}
+    for origin, layer in layers:
+        if not isinstance(layer, dict):
+            faults.append(f"{origin}: expected an object of settings.")
+            continue
+        for key, value in _flatten(layer):
+            if fault := _check(key, value, trusted=origin != PROJECT_FILE):
+                faults.append(f"{origin}: {fault}")
+                continue
+            group, name = key.split(".")
+            values = merged.setdefault(group, {})
+            values[name] = [*values.get(name, []), *value] if key == "index.exclude" else value
+    return parse(merged, Settings), list(dict.fromkeys(faults))
+
+
+def _read(path: Path, faults: list[str]) -> dict[str, Any]:
+    try:
+        if not path.is_file():
+            return {}
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ValueError("it is larger than 1 MiB")
+        return tomllib.loads(decode(path.read_bytes()))
+    except (OSError, ValueError, RecursionError) as error:
+        faults.append(f"{path} was not read: {error}.")
+        return {}
+
+
+def _flatten(layer: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for group, values in layer.items():
+        if isinstance(values, dict):
+            yield from ((f"{group}.{k}", v) for k, v in values.items() if v is not None)
+        elif values not in (None, []):  # Lua writes an empty table as a list
+            yield group, values
+
+
+def _check(key: str, value: Any, trusted: bool) -> str | None:
+    if key not in _TYPES:
+        return f"unknown setting {key}; did you mean {nearest(key, _TYPES)}?"
+    if not trusted and key not in _PROJECT_KEYS:
+        return f"a project may not set {key}; put it in {config_file()}."
+    try:
+        parse(value, _TYPES[key])
+    except InputError as error:
+        choices = [choice for choice in get_args(_TYPES[key]) if isinstance(choice, str)]
+        if choices:
+            return f"{key} cannot be {value!r}; did you mean {nearest(str(value), choices)!r}?"
+        return f"{key}: {error}"
+    return None

@@ -1,0 +1,56 @@
+"""Bytes to text. Below the front ends all text is valid Unicode with LF line ends."""
+
+import codecs
+import re
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+
+
+def decode(data: bytes) -> str:
+    """The text of a file, however it was saved."""
+    return with_lf(data.decode(_encoding_of(data), "replace"))
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def printable(text: str) -> str:
+    """Without lone surrogates, which JSON and file names can carry but UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _encoding_of(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:2048]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) // 4 and min(even, odd) <= len(head) // 50:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    if data.isascii():
+        return "utf-8"
+    text = data.decode("utf-8", "ignore")
+    kept = len(text.encode())
+    # A few damaged bytes in otherwise sound UTF-8 do not make another encoding.
+    if kept == len(data) or (kept - len(text)) > 4 * (len(data) - kept):
+        return "utf-8"
+    return "gb18030" if _is_chinese(data) else "cp1252"
+
+
+def _is_chinese(data: bytes) -> bool:
+    """GBK puts high bytes in pairs; Western text has them singly, between letters."""
+    try:
+        data.decode("gb18030")
+    except UnicodeDecodeError:
+        return False
+    runs = [len(run) for run in _HIGH_RUN.findall(data)]
+    return sum(run for run in runs if run > 1) > 2 * runs.count(1)

@@ -1,0 +1,33 @@
+"""File URIs to paths and back, for any spelling that an editor sends."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+from ifly_ls.core.text import printable
+
+_FILE_URI = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTALL)
+_DRIVE = re.compile(r"/[A-Za-z]:")
+
+
+def path_of(uri: str) -> Path | None:
+    """None for `untitled:` and every other scheme that names no file."""
+    match = _FILE_URI.fullmatch(uri)
+    if not match:
+        return None
+    host, path = match[1], os.fsdecode(unquote_to_bytes(printable(match[2])))
+    if "\0" in path:
+        return None
+    if _DRIVE.match(path):
+        path = "/" + path[1].upper() + path[2:]
+        path = path[1:] if os.name == "nt" else path
+    elif host and host.lower() != "localhost":
+        path = f"//{host}{path}"
+    return Path(os.path.normpath(path))
+
+
+def canonical(uri: str) -> str:
+    """One spelling for all the URIs of one file."""
+    path = path_of(uri)
+    return path.absolute().as_uri() if path else uri

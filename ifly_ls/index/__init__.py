@@ -1,0 +1,1 @@
+"""Files to chunks, keywords and vectors. Everything stored here can be rebuilt."""

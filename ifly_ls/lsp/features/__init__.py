@@ -1,0 +1,1 @@
+"""One module per protocol feature, each with `register(server)`."""

@@ -1,0 +1,1 @@
+"""A query to ranked chunks, with one ranking for every store."""

@@ -1,0 +1,36 @@
+"""What import resolution and type inference may ask about the files around them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from ifly_ls.syntax.outline import Outline
+
+
+class Definition(NamedTuple):
+    path: str
+    symbol: int  # index into that file's outline
+
+
+class Project(Protocol):
+    """One folder's files. Paths are relative to it, with `/`; its own folder is ""."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def text(self, path: str) -> str | None: ...
+
+    def outline(self, path: str) -> Outline | None: ...
+
+    def in_folder(self, folder: str) -> Sequence[str]:
+        """The files directly in a folder."""
+
+    def named(self, file_name: str) -> Sequence[str]:
+        """The files with this last component, anywhere."""
+
+    def in_namespace(self, namespace: str) -> Sequence[str]:
+        """The files whose outline has this namespace."""
+
+    def defining(self, name: str) -> Sequence[Definition]:
+        """Every symbol with this name."""
+
+    def members_of(self, owner: str) -> Sequence[Definition]:
+        """Every symbol with this owner."""

@@ -1,0 +1,1 @@
+"""Folders, open documents and settings, handed out as snapshots."""
