@@ -1,0 +1,110 @@
+"""Real model servers on loopback, with SmolLM2-135M-Instruct. Run as a module to build the model."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+
+from tests.support.tools import TOOLS, free_port, missing, need
+
+HUB_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "smollm2"
+GGUF = TOOLS / "models" / f"{MODEL}.gguf"
+OLLAMA_MODELS = TOOLS / "models" / "ollama"
+
+
+@contextlib.contextmanager
+def serving(command, ready_url, env=None):
+    """Run a server until the block ends, which starts once `ready_url` answers."""
+    with tempfile.TemporaryFile() as log:
+        process = psutil.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | (env or {})
+        )
+        try:
+            deadline = time.monotonic() + 120
+            while not _answers(ready_url):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"{command[0]} did not start:\n{log.read()[-2000:]!r}")
+                time.sleep(0.1)
+            yield process
+        finally:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for member in [*process.children(recursive=True), process]:
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        member.kill()
+            process.wait()
+
+
+def _answers(url):
+    try:
+        return httpx.get(url, timeout=2, trust_env=False).is_success
+    except httpx.HTTPError:
+        return False
+
+
+def _need_model():
+    if not GGUF.exists():
+        missing(HUB_MODEL, "scripts/install-tools")
+
+
+@contextlib.contextmanager
+def llama_cpp(context_tokens=2048, *flags):
+    """Yield the base URL of a llama.cpp server. Add `/v1` for its OpenAI-compatible routes."""
+    program, port = need("llama-server"), free_port()
+    _need_model()
+    url = f"http://127.0.0.1:{port}"
+    command = [program, "--model", str(GGUF), "--alias", MODEL, "--host", "127.0.0.1"]
+    command += ["--port", str(port), "--ctx-size", str(context_tokens), "--parallel", "1"]
+    # One thread: several spin against each other as soon as the machine is busy.
+    with serving([*command, "--threads", "1", *flags], f"{url}/health"):
+        yield url
+
+
+@contextlib.contextmanager
+def ollama():
+    """Yield the base URL of an Ollama server that has the model `MODEL`."""
+    need("ollama")
+    _need_model()
+    with _ollama_server() as (url, _):
+        yield url
+
+
+@contextlib.contextmanager
+def _ollama_server():
+    address = f"127.0.0.1:{free_port()}"
+    with tempfile.TemporaryDirectory() as home:
+        env = {"HOME": home, "OLLAMA_HOST": address, "OLLAMA_MODELS": str(OLLAMA_MODELS)}
+        env |= {"OLLAMA_NO_CLOUD": "1", "OLLAMA_NOPRUNE": "1"}
+        with serving([need("ollama"), "serve"], f"http://{address}/api/version", env):
+            yield f"http://{address}", os.environ | env
+
+
+def build_model():
+    from huggingface_hub import snapshot_download
+
+    with tempfile.TemporaryDirectory() as folder:
+        patterns = [
+            "model.safetensors",
+            "*config.json",
+            "tokenizer.json",
+            "special_tokens_map.json",
+        ]
+        snapshot_download(HUB_MODEL, allow_patterns=patterns, local_dir=folder)
+        recipe = Path(folder, "Modelfile")
+        recipe.write_text("FROM .\nPARAMETER num_thread 1\n")
+        with _ollama_server() as (_, env):
+            create = [need("ollama"), "create", MODEL, "--file", str(recipe)]
+            subprocess.run(create, env=env, cwd=folder, check=True)
+    weights = max((OLLAMA_MODELS / "blobs").iterdir(), key=lambda blob: blob.stat().st_size)
+    shutil.copyfile(weights, GGUF.with_suffix(".part")).replace(GGUF)
+
+
+if __name__ == "__main__":
+    build_model()
