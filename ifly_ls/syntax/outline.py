@@ -10,6 +10,10 @@ from msgspec import Struct
 Span = tuple[int, int, int, int]  # first row, its column, last row, the column after the end
 
 
+class Unparsable(Exception):
+    """The text is past a limit of the parser. The message says which."""
+
+
 class Kind(IntEnum):
     NAMESPACE = 0
     CLASS = 1  # anything with members: struct, interface, enum, trait, record
@@ -33,6 +37,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     type: str = ""  # the bare name of its declared or returned type
     bases: tuple[str, ...] = ()
     private: bool = False  # other files cannot use it, or by convention do not
+    annotation: str = ""  # the type as written (`[]*git.Remote`), if that says more than `type`
 
 
 class Import(Struct, frozen=True, array_like=True, gc=False):
@@ -48,6 +53,7 @@ class Outline(Struct, frozen=True, array_like=True, gc=False):
     namespace: str = ""
     symbols: tuple[Symbol, ...] = ()  # in source order, parents before their members
     imports: tuple[Import, ...] = ()
+    default: str = ""  # the symbol that stands for the whole module (`export default Foo`)
 
 
 class Chunk(Struct, frozen=True, array_like=True, gc=False):

@@ -1,0 +1,56 @@
+"""The shape of `languages/<id>/language.toml`: all that differs between languages.
+
+Patterns are regular expressions in which `^` and `$` match at every line. An empty one never does.
+"""
+
+import re
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    id: str
+    title: str
+    extensions: tuple[str, ...] = ()  # in lower case; whole file names too
+    aliases: tuple[str, ...] = ()  # what editors and `#!` lines call it
+    telltale: str = ""  # text that claims a file whose extension is another language's too
+    inherits: str = ""  # the language whose table fills the gaps in this one
+    comment: str = "//"
+
+    # Parsing
+    grammar: str = ""  # its name in tree-sitter-language-pack
+    dialects: dict[str, str] = {}  # a pattern, and the grammar for files that match it
+    queries: tuple[str, ...] = ()  # the folders whose outline.scm apply; by default its own
+    embedded: str = ""  # if set, only the group `code` of each match is parsed
+    hidden: tuple[str, ...] = ()  # the groups of each match are blanked for the grammar
+    blocks: Literal["braces", "indentation", "words"] = "braces"
+    terminator: str = ";"  # ends a statement
+    comments: str = r"//.*|/\*[\s\S]*?\*/"
+    strings: str = r""""(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+    directives: str = ""  # lines that stand outside the nesting of brackets
+
+    # Outlines
+    preamble: tuple[str, ...] = ("comment",)  # node types that belong to the next definition
+    inner: str = ""  # ends where a field or an import starts, inside a function
+    noise: str = ""  # left out of signatures
+    private_name: str = ""
+    private_words: str = ""  # in the signature, before the name
+    explicit_exports: bool = False  # what a file does not export is private
+    namespace: Literal["declared", "path", "none"] = "declared"
+    separator: str = "."  # between the parts of a namespace
+    documented: str = ""  # a type in a doc comment: the text after the match, up to its `}`
+    constructed: str = r"new\s+([\w.:]+)"  # the type of an initialiser
+    qualifiers: tuple[str, ...] = ()  # words in a type that do not name it
+    wrappers: tuple[str, ...] = ()  # generic types that stand for their argument
+
+
+@cache
+def pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source or "(?!)", re.MULTILINE)
+
+
+@cache
+def byte_pattern(source: str) -> re.Pattern[bytes]:
+    return re.compile((source or "(?!)").encode(), re.MULTILINE)

@@ -1,0 +1,175 @@
+"""Text to outline. tree-sitter can crash its process, so call this only in a worker."""
+
+import re
+import time
+from functools import cache
+from typing import Any, cast
+
+import tree_sitter as ts
+from tree_sitter_language_pack import get_language
+
+from ifly_ls.syntax import catalogue
+from ifly_ls.syntax.extraction import Patterns, extract
+from ifly_ls.syntax.language import Language, byte_pattern, pattern
+from ifly_ls.syntax.mending import mend
+from ifly_ls.syntax.outline import Kind, Outline, Unparsable
+
+MAX_SECONDS = 5.0  # of processor time, for one pass of the grammar
+MAX_INDENTS = 200  # the Python grammar overruns a buffer at about 500 levels
+
+_PIECE = 4096  # bytes that the grammar reads between two looks at the clock
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_CONFLICT = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
+
+
+def parse(text: str, language: str, path: str) -> Outline:
+    """The outline of a text with LF line ends. Broken code gives the outline around the break."""
+    return Reparser().parse(text, language, path)
+
+
+class Reparser:
+    """Parses one document again and again, reusing what an edit left alone."""
+
+    def __init__(self) -> None:
+        self._as_typed = _Pass()
+        self._mended = _Pass()
+
+    def parse(self, text: str, language: str, path: str) -> Outline:
+        table = catalogue.table(language)
+        if not table.grammar:
+            return Outline(language)
+        dialects = (name for sign, name in table.dialects.items() if pattern(sign).search(text))
+        grammar = next(dialects, table.grammar)
+        patterns = _patterns(grammar, table.queries or (table.id,))
+        code = _code_of(text, table)
+
+        def outline_of(done: _Pass) -> Outline:
+            return extract(done.root(), done.source, patterns, table, path)
+
+        if self._as_typed.read(code, table, grammar):
+            return outline_of(self._as_typed)
+        mended = mend(code, table)
+        if mended == code:
+            return outline_of(self._as_typed)
+        if self._mended.read(mended, table, grammar):
+            return outline_of(self._mended)
+        return max(outline_of(self._mended), outline_of(self._as_typed), key=_worth)
+
+
+class _Pass:
+    """A tree, and the text that it was made from."""
+
+    def __init__(self) -> None:
+        self.source = b""
+        self._seen = b""  # the source as the grammar saw it
+        self._grammar = ""
+        self._tree: ts.Tree | None = None
+        self._reused = False
+
+    def read(self, code: str, table: Language, grammar: str) -> bool:
+        """Parse the code, and say whether it is free of errors."""
+        source = code.encode(errors="replace")
+        seen = source
+        for hidden in table.hidden:
+            seen = byte_pattern(hidden).sub(_without_groups, seen)
+        old, self._tree = self._tree if grammar == self._grammar else None, None
+        if old:
+            _edit(old, self._seen, seen)
+        self._tree = _run(grammar, seen, old)
+        self.source, self._seen, self._grammar, self._reused = source, seen, grammar, bool(old)
+        return not self._tree.root_node.has_error
+
+    def root(self) -> ts.Node:
+        # Recovery from an error depends on the old tree, and an outline must not.
+        if self._tree is None or (self._reused and self._tree.root_node.has_error):
+            self._tree, self._reused = _run(self._grammar, self._seen, None), False
+        return self._tree.root_node
+
+
+def _code_of(text: str, table: Language) -> str:
+    """What the grammar should read, every character at its true row and column."""
+    if table.embedded:
+        pieces, end = [], 0
+        for block in pattern(table.embedded).finditer(text):
+            if block["code"]:
+                gap = text[end : block.start("code")]
+                pieces += [
+                    "\n" * gap.count("\n"),
+                    " " * len(gap.rpartition("\n")[2]),
+                    block["code"],
+                ]
+                end = block.end("code")
+        text = "".join(pieces)
+    if "\n=======" in text:
+        text = _CONFLICT.sub("", text)
+    if table.blocks == "indentation":
+        _check_indents(text)
+    return text
+
+
+def _check_indents(text: str) -> None:
+    deep = pattern(rf"\n[ \t\f]{{{MAX_INDENTS}}}").search(text)
+    if deep and len(set(pattern(r"^[ \t\f]+(?=\S)").findall(text))) > MAX_INDENTS:
+        raise Unparsable(f"nested more than {MAX_INDENTS} levels deep")
+
+
+def _without_groups(match: re.Match[bytes]) -> bytes:
+    text, offset = bytearray(match[0]), match.start()
+    for start, end in match.regs[1:]:
+        if start >= 0:
+            text[start - offset : end - offset] = match.string[start:end].translate(_BLANKS)
+    return bytes(text)
+
+
+def _run(grammar: str, source: bytes, old: ts.Tree | None) -> ts.Tree:
+    deadline, late, running = time.thread_time() + MAX_SECONDS, False, True
+
+    def read(offset: int, _: ts.Point) -> bytes:
+        # Out of time, the text seems to end here. Queries read through this too, later.
+        nonlocal late
+        late = late or (running and time.thread_time() > deadline)
+        return b"" if late else source[offset : offset + _PIECE]
+
+    parser = ts.Parser(_grammar(grammar))
+    tree = parser.parse(read, old) if old else parser.parse(read)
+    running = False
+    if late:
+        raise Unparsable(f"not parsed within {MAX_SECONDS:g} seconds")
+    return tree
+
+
+def _edit(tree: ts.Tree, old: bytes, new: bytes) -> None:
+    start = _common_length(old, new)
+    tail = _common_length(old[start:][::-1], new[start:][::-1])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    points = _point(old, start), _point(old, old_end), _point(new, new_end)
+    tree.edit(start, old_end, new_end, *points)
+
+
+def _common_length(one: bytes, other: bytes) -> int:
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
+    return low
+
+
+def _point(source: bytes, offset: int) -> tuple[int, int]:
+    return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
+
+
+def _worth(outline: Outline) -> int:
+    """Variables do not count, and members do: a misread body spills its locals as variables."""
+    kept = (symbol for symbol in outline.symbols if symbol.kind != Kind.VARIABLE)
+    return sum(2 if symbol.owner else 1 for symbol in kept)
+
+
+@cache
+def _grammar(name: str) -> ts.Language:
+    return get_language(cast(Any, name))
+
+
+@cache
+def _patterns(grammar: str, folders: tuple[str, ...]) -> Patterns:
+    files = (catalogue.FOLDER / folder / "outline.scm" for folder in folders)
+    return Patterns(ts.Query(_grammar(grammar), "\n".join(f.read_text("utf-8") for f in files)))

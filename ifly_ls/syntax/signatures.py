@@ -1,0 +1,56 @@
+"""Declarations on one short line: each character of a signature costs room in the prompt."""
+
+import re
+from functools import cache
+
+from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.outline import Kind
+
+MAX_SOURCE = 4000  # bytes of a declaration that are read at all
+_MAX_VALUE = {Kind.FIELD: 48, Kind.VARIABLE: 48, Kind.MACRO: 32, Kind.ALIAS: 160}
+_MAX_LENGTH = 240  # of anything but a function or a class, whose signatures stay whole
+
+_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_ASSIGNMENT = re.compile(r"(?<![=!<>])=(?![=>]) ?")
+_AFTER_NAME = re.compile(r"""["']?(?:\([^()]*\))?:? ?""")
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
+
+
+def compact(text: str, table: Language) -> str:
+    """Without comments, line breaks and the padding that they leave."""
+    if table.comment in text or "/*" in text:
+        text = _literals(table).sub(lambda match: match["string"] or " ", text)
+    if "\n" not in text:
+        return " ".join(text.split())
+    return _PADDING.sub("", " ".join(text.replace("\\\n", " ").split()))
+
+
+def finish(words: str, name: str, kind: Kind, table: Language) -> str:
+    """A compact declaration without noise, a long initialiser or closing punctuation."""
+    if table.noise:
+        words = pattern(table.noise).sub("", words)
+    words = words.rstrip(" ;,{:=")
+    limit = _MAX_VALUE.get(kind)
+    if limit is None or len(words) <= limit:
+        return words
+    after = words.find(name) + len(name)
+    assignment = _ASSIGNMENT.search(words, after, after + _MAX_LENGTH)
+    if kind == Kind.MACRO or (not assignment and words.startswith(("{", ": {", ": ["), after)):
+        assignment = _AFTER_NAME.match(words, after)
+    if assignment:
+        return words[: assignment.end()] + _cut(words[assignment.end() :], limit)
+    return words if len(words) <= _MAX_LENGTH else words[:after] + _cut(words[after:], limit)
+
+
+def _cut(value: str, limit: int) -> str:
+    if len(value) <= limit:
+        return value
+    opener = pattern(r"""^[^"'`(\[{]*([(\[{])""").match(value, 0, limit)
+    if opener and limit < _MAX_VALUE[Kind.ALIAS]:
+        return f"{opener[0]}…{_CLOSER[opener[1]]}"
+    return value[:limit].rpartition(" ")[0] + "…"
+
+
+@cache
+def _literals(table: Language) -> re.Pattern[str]:
+    return pattern(f"(?P<string>{table.strings})|{table.comments}")

@@ -1,0 +1,60 @@
+"""Types as they are written, and the names in them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ifly_ls.syntax.language import Language, pattern
+
+MAX_LENGTH = 160
+
+_PATH = r"[^\W\d][\w$]*(?:(?:\.|::|\\)[^\W\d][\w$]*)*"
+_NAME = re.compile(rf"(?<![@\w'])({_PATH})\s*([<\[])?|(?<=')({_PATH})(?=')")
+_LAST = re.compile(r"[\w$]*$")
+_BRACKETS = re.compile(r"<[^<>]*>|\([^()]*\)|(?<=\w)\[[^\[\]]*\]|(?<=\w )\{[^{}]*\}")
+_BASE = re.compile(rf"(?<![\w=])(?<!= ){_PATH}(?!\w| ?=)")
+_LINKS = {"extends", "implements", "public", "protected", "private", "virtual", "with", "by", "use"}
+
+
+def bare(written: str, table: Language) -> str:
+    """`const std::shared_ptr<ui::View> &` gives `View`."""
+    return last_part(qualified(written, table))
+
+
+@lru_cache(maxsize=8192)
+def qualified(written: str, table: Language) -> str:
+    """`const std::shared_ptr<ui::View> &` gives `ui::View`."""
+    for found in _NAME.finditer(written):
+        name = found[1] or found[3]
+        if name not in table.qualifiers and not (found[2] and last_part(name) in table.wrappers):
+            return name
+    return ""
+
+
+def last_part(name: str) -> str:
+    found = None if name.isidentifier() else _LAST.search(name)
+    return found[0] if found else name
+
+
+def bases(clauses: Iterable[str], table: Language) -> tuple[str, ...]:
+    """The types that clauses such as `extends A<T> implements b.C` name."""
+    names: list[str] = []
+    for clause in clauses:
+        text, changes = clause.strip().removeprefix("(").replace("=>", ""), 1
+        while changes:
+            text, changes = _BRACKETS.subn("", text)
+        names += _BASE.findall(text)
+    return tuple(dict.fromkeys(n for n in names if n not in _LINKS and n not in table.qualifiers))
+
+
+def documented(comment: str, tag: str) -> str:
+    """The type in braces after the last such tag of a doc comment."""
+    tags = list(pattern(tag).finditer(comment, max(comment.rfind("/**"), 0)))
+    if not tags:
+        return ""
+    start, depth = tags[-1].end(), 1
+    for offset, character in enumerate(comment[start : start + MAX_LENGTH]):
+        depth += (character == "{") - (character == "}")
+        if not depth:
+            return " ".join(comment[start : start + offset].split())
+    return ""
