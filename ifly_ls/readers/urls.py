@@ -9,7 +9,10 @@ if TYPE_CHECKING:
     import httpx
 
 # People paste passwords unescaped, so everything up to the last @ goes if a colon precedes it.
-_USER = re.compile(r"(?<=://)(?:[^\s/:@]*:(?!\d*/)\S*|[^\s/?#]*)@")
+# Only in a web address can that be a port and a path instead.
+_USER = re.compile(
+    r"(?<=://)(?:(?<!http://)(?<!https://)[^\s/:@]*:.*|[^\s/:@]*:(?!\d*/)\S*|[^\s/?#]*)@"
+)
 _SECRET_PARAMETER = re.compile(
     r"([?&;][\w-]{0,30}(?:password|passwd|pwd|token|secret|api_?key)=)[^&;#\s]*", re.IGNORECASE
 )

@@ -109,7 +109,7 @@ def _read(engine: "Engine") -> list[Table]:
 def _sqlite_tables(connection: "Connection", inspector: "Inspector") -> Iterator[Table]:
     """SQLite has no comments but those in the statement that made a table."""
     query = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE ? AND sql NOT LIKE ?"
-    statements = dict(connection.exec_driver_sql(query, _INSTALLED_BY_SQLITE).tuples().all())
+    statements = dict(connection.exec_driver_sql(query, _INSTALLED_BY_SQLITE).all())
     for table in _tables(inspector, None, list(statements)):
         comments = dict(_SQLITE_COMMENT.findall(statements[table.name]))
         table.comment = comments.get("CREATE", "")
@@ -128,7 +128,7 @@ def _tables(
     foreign_keys = inspector.get_multi_foreign_keys(**scope)
     uniques = inspector.get_multi_unique_constraints(**scope)
     checks = inspector.get_multi_check_constraints(**scope)
-    indexes = inspector.get_multi_indexes(**scope)
+    indexes = inspector.get_multi_indexes(**scope, include_auto_indexes=True)
     has_comments = inspector.dialect.supports_comments
     comments = inspector.get_multi_table_comment(**scope) if has_comments else {}
     for key, columns in inspector.get_multi_columns(**scope, kind=ObjectKind.ANY).items():
@@ -151,6 +151,7 @@ def _tables(
             f"{'UNIQUE' if one['unique'] else 'INDEX'} ({listed(indexed)})"
             for one in indexes.get(key, [])
             if (indexed := [name for name in one["column_names"] if name])
+            and tuple(indexed) != table.primary_key
         ]
         table.constraints = list(dict.fromkeys(" ".join(one.split()) for one in constraints))
         yield table

@@ -61,9 +61,12 @@ def _statements(text: str, tokens: re.Pattern[str]) -> Iterator[tuple[int, int]]
 
 
 def _parse(statement: str, dialects: list[str]) -> tuple[exp.Expr, str] | None:
+    statement = re.sub(r"(?i)\)\s*WITHOUT\s+ROWID", ")", statement)
+    # sqlglot drops a comment that follows the opening bracket, and keeps one before it.
+    statement = re.sub(r"\A([^(\n]*)\([ \t]*(--.*)", r"\1\2\n(", statement)
     for dialect in dialects:
         try:
-            tree = parse_one(re.sub(r"(?i)\)\s*WITHOUT\s+ROWID", ")", statement), read=dialect)
+            tree = parse_one(statement, read=dialect)
         except (SqlglotError, RecursionError):
             continue
         if not isinstance(tree, exp.Command):
@@ -82,7 +85,8 @@ def _apply(tables: dict[str, Table], statement: exp.Expr, dialect: str) -> None:
         tables.pop(name.lower(), None)
     elif isinstance(statement, exp.Create) and isinstance(subject, exp.Schema):
         remark = statement.find(exp.SchemaCommentProperty)
-        table = tables[name.lower()] = Table(name, comment=remark.name if remark else "")
+        comment = remark.name if remark else _remarks(target)
+        table = tables[name.lower()] = Table(name, comment=comment)
         for part in subject.expressions:
             _add(table, part, dialect)
     elif name.lower() not in tables:
@@ -132,7 +136,7 @@ def _add(table: Table, part: exp.Expr, dialect: str) -> None:
 def _add_column(table: Table, part: exp.Expr, dialect: str) -> None:
     rules = [rule.args.get("kind") or rule for rule in part.args.get("constraints") or []]
     kept = [part.args.get("kind"), *(r for r in rules if not isinstance(r, _OUTSIDE_DEFINITION))]
-    remarks = [remark.strip() for node in part.walk() for remark in node.comments or []]
+    remarks = [_remarks(part)]
     for rule in rules:
         if isinstance(rule, exp.PrimaryKeyColumnConstraint):
             table.primary_key = (part.name,)
@@ -141,7 +145,7 @@ def _add_column(table: Table, part: exp.Expr, dialect: str) -> None:
         elif isinstance(rule, exp.CommentColumnConstraint):
             remarks.append(rule.name)
     definition = " ".join(word.sql(dialect, comments=False) for word in kept if word)
-    table.columns.append(Column(part.name, definition, " ".join(remarks)))
+    table.columns.append(Column(part.name, definition, " ".join(remarks).strip()))
 
 
 def _comment(tables: dict[str, Table], statement: exp.Comment) -> None:
@@ -160,6 +164,10 @@ def _comment(tables: dict[str, Table], statement: exp.Comment) -> None:
 def _foreign_key(columns: tuple[str, ...], reference: exp.Expr) -> ForeignKey:
     target = reference.find(exp.Table) or exp.Table()
     return ForeignKey(columns, _name(target.db, target.name), _names(reference.this))
+
+
+def _remarks(node: exp.Expr) -> str:
+    return " ".join(remark.strip() for inner in node.walk() for remark in inner.comments or [])
 
 
 def _names(node: exp.Expr) -> tuple[str, ...]:

@@ -1,0 +1,151 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+import sqlalchemy
+
+from ifly_ls.core.errors import IflyError, InputError
+from ifly_ls.readers.schemas.database import read_server, read_sqlite
+from ifly_ls.readers.schemas.script import read_script
+from tests.support.databases import mariadb, postgres
+
+CUSTOMERS = "CREATE TABLE customers (id INTEGER PRIMARY KEY, email VARCHAR(80) NOT NULL UNIQUE)"
+ORDERS = """CREATE TABLE orders ({}
+  id INTEGER PRIMARY KEY,
+  customer_id INTEGER NOT NULL,
+  total INTEGER DEFAULT 0{}
+  FOREIGN KEY (customer_id) REFERENCES customers (id)
+){}"""
+REST = [
+    "CREATE VIEW big_orders AS SELECT id FROM orders WHERE total > 100",
+    "INSERT INTO customers VALUES (1, 'private@row.test')",
+]
+STATEMENTS = {
+    "sqlite": [CUSTOMERS, ORDERS.format(" -- 订单", ", -- in cents", ""), *REST],
+    "mysql": [CUSTOMERS, ORDERS.format("", " COMMENT 'in cents',", " COMMENT '订单'"), *REST],
+    "postgresql": [
+        CUSTOMERS,
+        ORDERS.format("", ",", ""),
+        "COMMENT ON TABLE orders IS '订单'",
+        "COMMENT ON COLUMN orders.total IS 'in cents'",
+        *REST,
+    ],
+}
+
+
+def check(tables):
+    sql = {table.name: table.sql() for table in tables}
+    assert sql["orders"].startswith("CREATE TABLE orders ( -- 订单\n  id INT")
+    assert "PRIMARY KEY" in sql["orders"]
+    assert "NOT NULL REFERENCES customers(id)" in sql["orders"]
+    assert "-- in cents" in sql["orders"]
+    assert "UNIQUE" in sql["customers"]
+    assert "private" not in str(sql)
+    return sql
+
+
+def test_sqlite_is_read_and_left_untouched(tmp_path):
+    file = tmp_path / "shop #1.db"
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(";".join(STATEMENTS["sqlite"]))
+    before = file.read_bytes()
+    assert check(read_sqlite(file))["big_orders"].startswith("CREATE VIEW")
+    assert file.read_bytes() == before
+
+
+def test_a_missing_or_foreign_sqlite_file(tmp_path):
+    with pytest.raises(InputError, match="no database at"):
+        read_sqlite(tmp_path / "typo.db")
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "notes.db").write_text("plain text " * 50)
+    with pytest.raises(IflyError, match="not a database"):
+        read_sqlite(tmp_path / "notes.db")
+
+
+@pytest.mark.parametrize(("start", "driver"), [(postgres, "psycopg"), (mariadb, "pymysql")])
+def test_a_real_server(start, driver):
+    with start() as server:
+        url = sqlalchemy.make_url(server.new_database())
+        kind = url.get_backend_name()
+        engine = sqlalchemy.create_engine(url.set(drivername=f"{kind}+{driver}"))
+        with engine.begin() as connection:
+            for statement in STATEMENTS[kind]:
+                connection.exec_driver_sql(statement)
+            if kind == "postgresql":
+                connection.exec_driver_sql(
+                    "CREATE SCHEMA audit; CREATE TABLE audit.log (order_id INT REFERENCES orders)"
+                )
+        engine.dispose()
+
+        sql = check(read_server(url.render_as_string(False)))
+        assert sql["big_orders"].startswith("CREATE VIEW")
+        assert kind == "mysql" or "REFERENCES orders(id)" in sql["audit.log"]
+
+        with pytest.raises(IflyError, match=r"authentication failed|Access denied") as refused:
+            read_server(url.set(password="hunter2").render_as_string(False))
+        assert "hunter2" not in str(refused.value)
+        server.stop()
+        with pytest.raises(IflyError, match="refused"):
+            read_server(url.render_as_string(False))
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("shop", "not a database URL"),
+        ("oracle://db.test/shop", "only sqlite"),
+        ("mysql://db.test", "names no database"),
+        ("mysql://db.test/shop?init_command=DROP+TABLE+a", "init_command is not allowed"),
+        ("postgresql://ann:p@ss@db.test/shop", "%40"),
+    ],
+)
+def test_a_bad_url_is_refused_before_any_connection(url, cause):
+    with pytest.raises(InputError, match=cause):
+        read_server(url)
+
+
+@pytest.mark.parametrize("kind", ["mysql", "postgresql", "sqlite"])
+def test_a_script_in_each_dialect(kind):
+    tables, unread = read_script(";\n".join(STATEMENTS[kind]))
+    check(tables)
+    assert unread == []
+
+
+def test_a_postgresql_dump_gives_keys_and_no_rows():
+    tables, _ = read_script(
+        "\\restrict abc\nSET x = 0;\n-- Name: a; it's a table\n"
+        "CREATE FUNCTION f() RETURNS void AS $$ BEGIN; CREATE TABLE hidden (a int); END $$;\n"
+        "CREATE TABLE public.a (id integer NOT NULL, b_id integer);\n"
+        "COPY public.a (id, b_id) FROM stdin;\n1\tO'Neil; CREATE TABLE row (a int);\n\\.\n"
+        "CREATE TABLE public.b (id integer);\n"
+        "ALTER TABLE ONLY public.a ADD CONSTRAINT a_pkey PRIMARY KEY (id);\n"
+        "ALTER TABLE ONLY public.a ADD CONSTRAINT k FOREIGN KEY (b_id) REFERENCES public.b(id);\n"
+    )
+    assert {table.name: table.sql() for table in tables} == {
+        "a": "CREATE TABLE a (\n  id INT PRIMARY KEY,\n  b_id INT REFERENCES b(id)\n);",
+        "b": "CREATE TABLE b (\n  id INT\n);",
+    }
+
+
+def test_a_mysql_dump_with_escaped_quotes():
+    tables, _ = read_script(
+        "DROP TABLE IF EXISTS `a`;\n/*!40101 SET x = 1 */;\n"
+        "CREATE TABLE `a` (`id` int NOT NULL, PRIMARY KEY (`id`)) ENGINE=InnoDB COMMENT='甲';\n"
+        "INSERT INTO `a` VALUES ('O\\'Neil; CREATE TABLE row (a int);');\n"
+        "CREATE TABLE `b` (`id` int);"
+    )
+    assert [(t.name, t.comment, t.primary_key) for t in tables] == [
+        ("a", "甲", ("id",)),
+        ("b", "", ()),
+    ]
+
+
+def test_migrations_are_applied_and_a_broken_statement_is_located():
+    tables, unread = read_script(
+        "CREATE TABLE a (x INT, old INT);\nCREATE TABLE gone (x INT);\nCREATE TABLE broken (;\n"
+        "DROP TABLE gone; ALTER TABLE a ADD COLUMN y TEXT; ALTER TABLE a DROP COLUMN old;\n"
+        "ALTER TABLE a RENAME COLUMN x TO z; ALTER TABLE a RENAME TO b;"
+        "CREATE UNIQUE INDEX i ON b (y)"
+    )
+    assert [t.sql() for t in tables] == ["CREATE TABLE b (\n  z INT,\n  y TEXT,\n  UNIQUE (y)\n);"]
+    assert unread == [3]
