@@ -61,7 +61,7 @@ class _Walk:
         self.cursor.set_max_start_depth(0)
         self.symbols: list[Symbol] = []
         self.imports: dict[tuple[int, str], Import] = {}
-        self.fields: set[tuple[int, str]] = set()
+        self.fields: set[tuple[str, str]] = set()
         self.exports: set[str] = set()
         self.package = self.default = ""
 
@@ -161,14 +161,15 @@ class _Walk:
             parts = _QUALIFIED.fullmatch(name)
             if not parts:
                 return
-            owner, name = parts[1] or owner, " ".join(parts[2].split())
+            name = " ".join(parts[2].split()).lstrip("*")
+            owner = owner if "inherited" in captures else parts[1] or owner
         if "owner" in captures:
             owner = typenames.bare(self._text(captures["owner"][0]), table)
         if kind in (Kind.FIELD, Kind.VARIABLE):
             kind = Kind.FIELD if owner else Kind.VARIABLE
-            if "once" in settings and (place.parent, name) in self.fields:
+            if "once" in settings and (owner, name) in self.fields:
                 return
-            self.fields.add((place.parent, name))
+            self.fields.add((owner, name))
 
         members = captures.get("members", ())
         body = captures["body"][0] if "body" in captures else members[0] if members else None

@@ -45,6 +45,9 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     qualifiers: tuple[str, ...] = ()  # words in a type that do not name it
     wrappers: tuple[str, ...] = ()  # generic types that stand for their argument
 
+    # Imports
+    resolver: str = ""  # a module in resolvers/
+
 
 @cache
 def pattern(source: str) -> re.Pattern[str]:

@@ -10,6 +10,7 @@ from functools import cache
 
 from ifly_ls.syntax.language import Language, pattern
 
+_MAX_BLOCK = 2000  # lines
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
 _ACCESS = re.compile(r"(?:[\w)\]\"?>!]\.|^\s*\.|->|::)$")
@@ -91,13 +92,7 @@ class _Mender:
             while self.open and self.open[-1].bracket != "{" and self.open[-1].indent >= indent:
                 self._force(index, at_own_line=self.open[-1].indent == indent)
             if not self.open or self.open[-1].bracket != "{" or self._is_deeper(indent):
-                head = index - 1
-                while head >= 0 and self.indents[head] > indent and index - head < 2000:
-                    head -= 1
-                if head >= 0 and self.indents[head] == indent and self.lines[head][-1] not in ";}":
-                    self.added[head] = self.added.get(head, "") + "{"
-                    return indent
-                return self._blank(index, column)
+                return self._adopt(index)
         if self.open and _CLOSER[self.open[-1].bracket] == closer:
             return self.open.pop().indent
         nearest = self.open[-2:-1]
@@ -110,6 +105,26 @@ class _Mender:
                 self.open.pop()
             return self.open.pop().indent
         return self._blank(index, column)
+
+    def _adopt(self, index: int) -> int:
+        """A block ends here that never began: open it at its head, or drop it if it has none."""
+        indent, head = self.indents[index], index - 1
+        while head >= 0 and self.indents[head] > indent and index - head < _MAX_BLOCK:
+            head -= 1
+        if head >= 0 and self.indents[head] == indent and self.lines[head][-1] not in ";}":
+            adjoins = self.rows[head + 1] == self.rows[head] + 1
+            if adjoins or head in self.added or _ACCESS.search(self.lines[head]):
+                self.added[head] = self.added.get(head, "") + "{"
+                return indent
+        line = self.lines[index]
+        for row in range(self.rows[head + 1], self.rows[index]):
+            self.text[row] = ""
+        for inner in range(head + 1, index):
+            self.lines[inner] = " "
+            self.added.pop(inner, None)
+        if line.endswith("{"):  # `} else {`
+            self.text[self.rows[index]] = self.lines[index] = "{".rjust(len(line))
+        return self._blank(index, line.index("}"))
 
     def _is_deeper(self, indent: int) -> bool:
         top = self.open[-1]

@@ -61,7 +61,6 @@ class _Pass:
 
     def __init__(self) -> None:
         self.source = b""
-        self._seen = b""  # the source as the grammar saw it
         self._grammar = ""
         self._tree: ts.Tree | None = None
         self._reused = False
@@ -69,20 +68,19 @@ class _Pass:
     def read(self, code: str, table: Language, grammar: str) -> bool:
         """Parse the code, and say whether it is free of errors."""
         source = code.encode(errors="replace")
-        seen = source
         for hidden in table.hidden:
-            seen = byte_pattern(hidden).sub(_without_groups, seen)
+            source = byte_pattern(hidden).sub(_without_groups, source)
         old, self._tree = self._tree if grammar == self._grammar else None, None
         if old:
-            _edit(old, self._seen, seen)
-        self._tree = _run(grammar, seen, old)
-        self.source, self._seen, self._grammar, self._reused = source, seen, grammar, bool(old)
+            _edit(old, self.source, source)
+        self._tree = _run(grammar, source, old)
+        self.source, self._grammar, self._reused = source, grammar, bool(old)
         return not self._tree.root_node.has_error
 
     def root(self) -> ts.Node:
         # Recovery from an error depends on the old tree, and an outline must not.
         if self._tree is None or (self._reused and self._tree.root_node.has_error):
-            self._tree, self._reused = _run(self._grammar, self._seen, None), False
+            self._tree, self._reused = _run(self._grammar, self.source, None), False
         return self._tree.root_node
 
 

@@ -10,7 +10,7 @@ MAX_SOURCE = 4000  # bytes of a declaration that are read at all
 _MAX_VALUE = {Kind.FIELD: 48, Kind.VARIABLE: 48, Kind.MACRO: 32, Kind.ALIAS: 160}
 _MAX_LENGTH = 240  # of anything but a function or a class, whose signatures stay whole
 
-_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_PADDING = re.compile(r"(?<=[(\[])\s|(?<=\w<)\s|,?\s(?=[)\]])|\s(?=,)")
 _ASSIGNMENT = re.compile(r"(?<![=!<>])=(?![=>]) ?")
 _AFTER_NAME = re.compile(r"""["']?(?:\([^()]*\))?:? ?""")
 _CLOSER = {"(": ")", "[": "]", "{": "}"}

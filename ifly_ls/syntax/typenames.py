@@ -10,6 +10,7 @@ MAX_LENGTH = 160
 
 _PATH = r"[^\W\d][\w$]*(?:(?:\.|::|\\)[^\W\d][\w$]*)*"
 _NAME = re.compile(rf"(?<![@\w'])({_PATH})\s*([<\[])?|(?<=')({_PATH})(?=')")
+_RESULT_NAME = re.compile(r"^\(\w+ (?=[\w*\[])|^\{.*")  # `(count int, …)`, and literal types
 _LAST = re.compile(r"[\w$]*$")
 _BRACKETS = re.compile(r"<[^<>]*>|\([^()]*\)|(?<=\w)\[[^\[\]]*\]|(?<=\w )\{[^{}]*\}")
 _BASE = re.compile(rf"(?<![\w=])(?<!= ){_PATH}(?!\w| ?=)")
@@ -24,7 +25,7 @@ def bare(written: str, table: Language) -> str:
 @lru_cache(maxsize=8192)
 def qualified(written: str, table: Language) -> str:
     """`const std::shared_ptr<ui::View> &` gives `ui::View`."""
-    for found in _NAME.finditer(written):
+    for found in _NAME.finditer(_RESULT_NAME.sub("", written)):
         name = found[1] or found[3]
         if name not in table.qualifiers and not (found[2] and last_part(name) in table.wrappers):
             return name

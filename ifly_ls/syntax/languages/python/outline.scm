@@ -9,7 +9,6 @@
 (function_definition name: (_) @name return_type: (_)? @type body: (_) @body) @function
 (type_alias_statement . (type . (_) @name) (type) @type) @alias
 
-(expression_statement (assignment)) @wrapper
 (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @variable
 (assignment left: (pattern_list (identifier) @name)) @variable
 ((assignment

@@ -1,0 +1,58 @@
+"""Go packages: folders, under the module paths of the project's go.mod files."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ifly_ls.syntax.outline import Outline
+from ifly_ls.syntax.project import Project
+from ifly_ls.syntax.resolvers.paths import folder_of, join, name_of, nearest_first
+
+_MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
+_MAX_MODULES = 32
+
+
+def locate(path: str, module: str, project: Project) -> list[str]:
+    for folder in _folders(path, module, project):
+        if files := _sources(folder, project, tests=False):
+            return files
+    return []
+
+
+def implicit(path: str, outline: Outline, project: Project) -> dict[str, list[str]]:
+    files = _sources(folder_of(path), project, tests=path.endswith("_test.go"))
+    same = set(project.in_namespace(outline.namespace))
+    return {outline.namespace: [other for other in files if other in same]}
+
+
+def _folders(path: str, module: str, project: Project) -> Iterator[str]:
+    manifests = nearest_first(project.named("go.mod"), path)[:_MAX_MODULES]
+    roots = [(_module_path(project.text(each) or ""), folder_of(each)) for each in manifests]
+    for name, root in sorted(roots, key=lambda each: -len(each[0])):
+        if module == name or module.startswith(f"{name}/"):
+            yield join(root, module[len(name) + 1 :])
+    for name, root in roots:
+        yield join(root, f"vendor/{module}")
+        if name == "std":
+            yield join(root, module)
+    if not roots and "/" in module:  # the project is a folder somewhere inside its module
+        parts = module.split("/")
+        last = len(parts) if "." in parts[0] else 2
+        yield from ("/".join(parts[start:]) for start in range(last))
+
+
+def _sources(folder: str, project: Project, tests: bool) -> list[str]:
+    """The file that is named for its package comes first."""
+    files = [
+        path
+        for path in project.in_folder(folder)
+        if path.endswith(".go") and (tests or not path.endswith("_test.go"))
+    ]
+    main = join(folder, f"{name_of(folder)}.go")
+    return sorted(files, key=lambda path: (path != main, path.endswith("doc.go"), path))
+
+
+@lru_cache(maxsize=_MAX_MODULES)
+def _module_path(manifest: str) -> str:
+    found = _MODULE.search(manifest)
+    return found[1] if found else "?"
