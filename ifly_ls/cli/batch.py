@@ -1,0 +1,107 @@
+"""Many cursors from JSON Lines, for evaluations that must not see their own answers."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ifly_ls import __version__
+from ifly_ls.cli.session import LINE_END, Session, print_json, root_of, warn
+from ifly_ls.core.errors import IflyError, InputError
+from ifly_ls.core.positions import Encoding, Position, Range
+from ifly_ls.core.records import Record, parse, plain
+from ifly_ls.core.settings import Budget, Positive
+from ifly_ls.core.text import decode
+from ifly_ls.core.uris import canonical
+from ifly_ls.search.filters import Filters
+from ifly_ls.workspace.document import Document
+
+
+class Line(Record, frozen=True):
+    path: str
+    line: Positive
+    column: Positive | None = None
+    root: str | None = None
+    budget: Budget | None = None
+    text: str | None = None
+    end_line: Positive | None = None
+    end_column: Positive | None = None
+    exclude: tuple[str, ...] | None = None
+
+
+def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
+    """Run a command for each line of `options.batch`. Gives the exit code."""
+    failures = 0
+    with ExitStack() as stack:
+        session: Session | None = None
+        for number, text in enumerate(_read(options.batch).split("\n"), start=1):
+            if not text.strip():
+                continue
+            identity = None
+            try:
+                entry = _entry(text, number)
+                identity, line = entry.get("id"), parse(entry, Line)
+                root = root_of(line.root or options.root)
+                if session is None or session.root != root:
+                    stack.close()
+                    session = stack.enter_context(Session(Namespace(root=str(root))))
+                result = _answer(session, line, command, arguments)
+                model = session.workspace.model
+                result |= {"version": __version__, "model": model and model.name}
+            except IflyError as error:
+                result, failures = {"error": str(error)}, failures + 1
+            print_json(plain({"id": identity} | result))
+    if failures:
+        warn(f"{failures} of the batch's lines failed; each says why.")
+    return 2 if failures else 0
+
+
+def _read(name: str) -> str:
+    try:
+        return decode(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
+    except OSError as error:
+        raise InputError(f"--batch: {name} cannot be read: {error.strerror}.") from None
+
+
+def _entry(text: str, number: int) -> dict[str, Any]:
+    try:
+        entry = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Line {number} is not JSON: {error}.") from None
+    if not isinstance(entry, dict):
+        raise InputError(f"Line {number} is not a JSON object.")
+    return entry
+
+
+def _answer(
+    session: Session, line: Line, command: str, arguments: dict[str, Any]
+) -> dict[str, Any]:
+    snapshot = session.snapshot()
+    uri = canonical((session.root / line.path).as_uri())
+    document = snapshot.document(uri) if line.text is None else Document.of(uri, line.text)
+    cursor = Position(line.line - 1, (line.column or LINE_END) - 1)
+    cursor = Encoding.UTF32.from_client(document.lines, cursor)
+    if line.end_line or line.end_column:
+        end = Position((line.end_line or line.line) - 1, (line.end_column or LINE_END) - 1)
+        if end < cursor:
+            raise InputError("endLine: the span ends before the cursor.")
+        document = document.edited(Range(cursor, end), "", 1)
+
+    snapshot = snapshot.with_document(document)
+    if line.exclude:
+        named = {
+            Path(os.path.relpath(session.root / p, session.root)).as_posix() for p in line.exclude
+        }
+        globs = Filters(paths=tuple(f"/{path}" for path in named))
+        paths = [file.path for _, file in snapshot.folders[0].state.shards.files()]
+        snapshot = snapshot.hiding(
+            (session.root, p) for p in paths if p in named or globs.admit(p, "")
+        )
+    argument = arguments | {"uri": uri, "position": plain(cursor)}
+    if line.budget:
+        argument["budget"] = line.budget
+    result: dict[str, Any] = session.execute(command, argument, snapshot=snapshot)
+    return result

@@ -1,0 +1,109 @@
+"""A workspace for the length of one subcommand."""
+
+import json
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ifly_ls.cli.progress import ProgressBar
+from ifly_ls.commands.table import Call, execute
+from ifly_ls.core.errors import InputError
+from ifly_ls.workspace import git
+from ifly_ls.workspace.snapshot import Snapshot
+from ifly_ls.workspace.workspace import Workspace
+
+_PLACE = re.compile(r"(.+?):(\d+)(?::(\d+))?", re.DOTALL)
+LINE_END = 1 << 30
+
+
+def add_common(parser: ArgumentParser) -> None:
+    parser.add_argument("--root", metavar="DIR", help="default: the enclosing git work tree")
+    parser.add_argument("--json", action="store_true", help="print the command's result as JSON")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False), flush=True)
+
+
+def warn(text: str) -> None:
+    print(f"ifly-ls: {text}", file=sys.stderr)
+
+
+def root_of(given: str | None) -> Path:
+    if given is None:
+        return git.work_tree(Path.cwd()) or Path.cwd()
+    root = Path(given).expanduser().absolute()
+    if not root.is_dir():
+        raise InputError(f"root: {given} is not a folder.")
+    return root.resolve() if ".." in root.parts else root
+
+
+class Session:
+    """With `index`, commands wait until the root's index matches the disk; without, there is none."""
+
+    def __init__(self, options: Namespace, index: bool = True, settings: Any = None) -> None:
+        self.root = root_of(getattr(options, "root", None))
+        self.as_json: bool = getattr(options, "json", False)
+        self.bar = ProgressBar()
+        self._waits = index
+        self.workspace = Workspace(
+            [self.root] if index else [], [settings], report=self.bar.report, warn=warn
+        )
+
+    def snapshot(self) -> Snapshot:
+        if self._waits:
+            self.workspace.wait_until_indexed()
+            self._waits = False
+        return self.workspace.snapshot(patient=True)
+
+    def execute(
+        self,
+        name: str,
+        argument: Any = None,
+        stream: Callable[[str], None] | None = None,
+        snapshot: Snapshot | None = None,
+    ) -> Any:
+        call = Call(
+            self.workspace, snapshot or self.snapshot(), report=self.bar.report, stream=stream
+        )
+        try:
+            return execute(call, name, argument)
+        finally:
+            self.bar.close()
+
+    def show(self, result: Any, as_text: Callable[[Any], None]) -> None:
+        """Print a result as JSON, or as text with its notices on standard error."""
+        if self.as_json:
+            return print_json(result)
+        as_text(result)
+        sys.stdout.flush()
+        for notice in result.get("notices", ()):
+            warn(notice)
+        return None
+
+    def file(self, name: str) -> Path:
+        """A file named from the current folder, else from the root."""
+        here, there = Path(name).expanduser().absolute(), self.root / name
+        inside = here.exists() and here.resolve().is_relative_to(self.root.resolve())
+        return here if inside or not there.exists() else there
+
+    def locate(self, place: str) -> dict[str, Any]:
+        """`FILE:LINE[:COL]` as a command's `uri` and `position`."""
+        found = _PLACE.fullmatch(place)
+        if not found:
+            raise InputError(f"{place} is not FILE:LINE or FILE:LINE:COL.")
+        line, column = int(found[2]), int(found[3] or LINE_END)
+        if min(line, column) < 1:
+            raise InputError(f"{place}: lines and columns count from 1.")
+        position = {"line": line - 1, "character": column - 1}
+        return {"uri": self.file(found[1]).as_uri(), "position": position}
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bar.close()
+        self.workspace.close()

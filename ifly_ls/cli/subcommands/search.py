@@ -1,0 +1,23 @@
+"""Find code from a sentence, a name or a piece of code."""
+
+from argparse import ArgumentParser, Namespace
+
+from ifly_ls.cli import hits
+from ifly_ls.cli.session import Session, add_common
+from ifly_ls.core.errors import InputError
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="+", metavar="QUERY")
+    parser.add_argument("--deep", action="store_true", help="rerank with a transformer")
+    hits.add_options(parser)
+    add_common(parser)
+
+
+def run(options: Namespace) -> None:
+    query = " ".join(options.query)
+    if not query.strip():
+        raise InputError("query: it is empty.")
+    with Session(options, settings={"search": {"deep": options.deep or None}}) as session:
+        page = session.execute("ifly.search", {"query": query} | hits.paging(options))
+        session.show(page, hits.print_vimgrep if options.vimgrep else hits.print_page)

@@ -1,0 +1,26 @@
+"""Find code like some rows of a file."""
+
+import re
+from argparse import ArgumentParser, Namespace
+
+from ifly_ls.cli import hits
+from ifly_ls.cli.session import LINE_END, Session, add_common
+from ifly_ls.core.errors import InputError
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("rows", metavar="FILE:FIRST[-LAST]")
+    hits.add_options(parser)
+    add_common(parser)
+
+
+def run(options: Namespace) -> None:
+    found = re.fullmatch(r"(.+):([1-9]\d*)(?:-([1-9]\d*))?", options.rows, re.DOTALL)
+    if not found:
+        raise InputError(f"{options.rows} is not FILE:FIRST-LAST, with rows counted from 1.")
+    start = {"line": int(found[2]) - 1, "character": 0}
+    end = {"line": int(found[3] or found[2]) - 1, "character": LINE_END}
+    with Session(options) as session:
+        selection = {"uri": session.file(found[1]).as_uri(), "range": {"start": start, "end": end}}
+        page = session.execute("ifly.similar", selection | hits.paging(options))
+        session.show(page, hits.print_vimgrep if options.vimgrep else hits.print_page)

@@ -1,0 +1,25 @@
+"""Show what is indexed, and what was skipped and why."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from ifly_ls.cli.session import Session, add_common
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_common(parser)
+
+
+def run(options: Namespace) -> None:
+    with Session(options) as session:
+        if not options.json:
+            print(f"Root     {session.root}")
+        session.show(session.execute("ifly.status"), _print)
+
+
+def _print(status: dict[str, Any]) -> None:
+    print(f"Index    {status['files']:,} files in {status['chunks']:,} chunks")
+    print(f"Model    {status['model']['name'] if status['model'] else 'none'}")
+    print(f"Skipped  {len(status['skipped']):,}")
+    for file in status["skipped"]:
+        print(f"  {file['filePath']}: {file['reason']}")

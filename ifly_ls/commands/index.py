@@ -1,0 +1,83 @@
+"""The state of the index."""
+
+from ifly_ls.commands.table import Call, NoArguments, command
+from ifly_ls.core.records import Record
+from ifly_ls.syntax.catalogue import outlined
+
+
+class ReindexArguments(Record, frozen=True):
+    force: bool = False
+
+
+class Reindexed(Record, frozen=True):
+    added: int
+    modified: int
+    deleted: int
+    files: int
+    chunks: int
+    notices: list[str]
+
+
+class SkippedFile(Record, frozen=True):
+    file_path: str
+    reason: str
+
+
+class ModelInfo(Record, frozen=True):
+    name: str
+    path: str
+
+
+class FolderInfo(Record, frozen=True):
+    id: str
+    name: str
+    uri: str
+
+
+class Status(Record, frozen=True):
+    ready: bool
+    files: int
+    chunks: int
+    skipped: list[SkippedFile]
+    model: ModelInfo | None
+    metrics: dict[str, dict[str, float]]
+    folders: list[FolderInfo]
+    notices: list[str]
+
+
+class Languages(Record, frozen=True):
+    list: list[str]
+
+
+@command("ifly.reindex", ReindexArguments)
+def reindex(call: Call, arguments: ReindexArguments) -> Reindexed:
+    """Bring the index up to date with the disk."""
+    changes = call.workspace.reindex(arguments.force, call.cancelled)
+    now = status(Call(call.workspace, call.workspace.snapshot()), NoArguments())
+    return Reindexed(*changes, now.files, now.chunks, now.notices)
+
+
+@command("ifly.status")
+def status(call: Call, arguments: NoArguments) -> Status:
+    """What is indexed, what was skipped and why."""
+    states = [folder.state for folder in call.snapshot.folders]
+    files = [file for state in states for _, file in state.shards.files()]
+    model = call.workspace.model
+    return Status(
+        ready=call.snapshot.ready,
+        files=sum(bool(file.digest) for file in files),
+        chunks=sum(state.shards.chunk_count for state in states),
+        skipped=[
+            SkippedFile(*pair) for pair in sorted((f.path, f.fault) for f in files if f.fault)
+        ],
+        model=ModelInfo(model.name, str(model.path)) if model else None,
+        metrics=call.workspace.metrics.report(),
+        folders=[FolderInfo(s.repository.id, s.repository.name, s.root.as_uri()) for s in states],
+        notices=call.snapshot.notices,
+    )
+
+
+@command("ifly.languages")
+def languages(call: Call, arguments: NoArguments) -> Languages:
+    """The languages that have outlines."""
+    return Languages([language.id for language in outlined()])

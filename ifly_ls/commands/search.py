@@ -1,0 +1,119 @@
+"""Finding code from a sentence, a name or a selection."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+from msgspec import Meta
+
+from ifly_ls.commands.sources import remote_hits, sources
+from ifly_ls.commands.table import Call, command
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import Range, text_in
+from ifly_ls.core.records import Record
+from ifly_ls.core.settings import Positive
+from ifly_ls.search import engine
+from ifly_ls.search.deep import Reranker
+from ifly_ls.search.engine import Match
+from ifly_ls.search.filters import Filters
+from ifly_ls.search.hits import MOST_HITS, PAGE_TYPE, Hit, HitPage
+from ifly_ls.search.query import Query, understand
+from ifly_ls.workspace.loading import Loading
+from ifly_ls.workspace.workspace import Workspace
+
+_LONGEST_QUERY = 10_000
+_RERANKER_SECONDS = 20
+
+
+class _Paging(Record, frozen=True, kw_only=True):
+    languages: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    repo_ids: tuple[str, ...] = ()
+    current_page: Positive = 1
+    page_size: Annotated[int, Meta(ge=1)] = 10
+
+
+class SearchArguments(_Paging, frozen=True):
+    query: str
+
+
+class SimilarArguments(_Paging, frozen=True):
+    uri: str
+    range: Range
+
+
+@command("ifly.search", SearchArguments, bare="query")
+def search(call: Call, arguments: SearchArguments) -> HitPage:
+    """Find code from a sentence in English or Chinese, a name, or a piece of code."""
+    if not arguments.query.strip():
+        raise InputError("query: it is empty.")
+    return _page(call, arguments.query, arguments, lambda match: True)
+
+
+@command("ifly.similar", SimilarArguments)
+def similar(call: Call, arguments: SimilarArguments) -> HitPage:
+    """Find code like a selection."""
+    document = call.snapshot.document(arguments.uri)
+    span = call.encoding.range_from_client(document.lines, arguments.range)
+    text = text_in(document.lines, span)
+    if not text.strip():
+        raise InputError("range: the selection is empty.")
+    folder, path = call.snapshot.place(document)
+    first, last = span.start.line, span.end.line - (span.end.character == 0)
+
+    def is_elsewhere(match: Match) -> bool:
+        same = folder and match.repository is folder.source.repository and match.path == path
+        return not (same and match.first <= last and match.last >= first)
+
+    return _page(
+        call, text, arguments, is_elsewhere, may_send=not call.snapshot.is_withheld(document)
+    )
+
+
+def _page(
+    call: Call, text: str, paging: _Paging, keep: Callable[[Match], bool], may_send: bool = True
+) -> HitPage:
+    text, filters = text[:_LONGEST_QUERY], Filters(paging.languages, paging.paths)
+    end = paging.current_page * paging.page_size
+    start = end - paging.page_size
+    searched = sources(call, paging.repo_ids)
+    query = understand(text, call.snapshot.model or call.workspace.model)
+    matches = list(filter(keep, engine.search(searched, query, filters)))
+    if fresher := call.snapshot.without_stale((m.shards, m.file) for m in matches[:end]):
+        return _page(replace(call, snapshot=fresher), text, paging, keep, may_send)
+    if call.snapshot.settings.search.deep and not query.name:
+        matches = _deepened(call, query, matches)
+
+    remote: list[Hit] = []
+    remote_total = 0
+    if may_send:
+        remote, remote_total = remote_hits(
+            call, text, filters, paging.repo_ids, min(end, MOST_HITS)
+        )
+    ranked = sorted([*matches, *remote], key=lambda hit: -hit.score)[:MOST_HITS]
+    total = min(len(matches) + remote_total, MOST_HITS)
+    return HitPage(
+        content=[h if isinstance(h, Hit) else h.hit(call.encoding) for h in ranked[start:end]],
+        current_page=paging.current_page,
+        page_size=paging.page_size,
+        total=total,
+        total_page=-(-total // paging.page_size),
+        count=total,
+        type=PAGE_TYPE,
+        ready=call.snapshot.ready,
+        notices=call.snapshot.notices,
+    )
+
+
+def _reranker(workspace: Workspace) -> Loading[Reranker]:
+    return Loading(Reranker)
+
+
+def _deepened(call: Call, query: Query, matches: list[Match]) -> list[Match]:
+    loading = call.workspace.service(_reranker)
+    loading.done.wait(_RERANKER_SECONDS)
+    if loading.value:
+        return loading.value.rerank(query, matches)
+    cause = loading.fault or "its model is still being downloaded"
+    call.snapshot.remarks.append(f"search.deep is not applied: {cause}.")
+    return matches

@@ -1,0 +1,84 @@
+"""Which repositories a search reaches: the workspace's folders, added ones, and the team's."""
+
+from collections.abc import Sequence
+
+from ifly_ls.catalog.local import LocalCatalog
+from ifly_ls.catalog.records import CODE, Collection, Status
+from ifly_ls.catalog.remotes import repo_key
+from ifly_ls.commands.table import Call
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.records import Record
+from ifly_ls.search.engine import Source
+from ifly_ls.search.filters import Filters
+from ifly_ls.search.hits import Hit
+from ifly_ls.team.client import API, TeamClient, TeamError, TeamRefusal
+
+WORKSPACE, EVERYTHING = ".", "*"
+_UNASKED_SECONDS, _ASKED_SECONDS = 2, 10
+
+
+class _TeamPage(Record, frozen=True):
+    content: list[Hit]
+    total: int
+
+
+def sources(call: Call, repo_ids: Sequence[str]) -> list[Source]:
+    """The indexes on this machine: those named by id or name, else the workspace's folders."""
+    folders, added, unknown = _resolve(call, repo_ids)
+    if unknown and not call.snapshot.settings.team.url:
+        raise InputError(f"repoIds: there is no repository {unknown[0]}.")
+    for collection in added:
+        if collection.status is not Status.READY:
+            effect = "its last index serves" if collection.update_time else "it has no index yet"
+            call.snapshot.remarks.append(f"{collection.name}: {collection.state}, so {effect}.")
+    local = call.workspace.service(LocalCatalog)
+    return folders + [local.source(c, call.report) for c in added if c.update_time]
+
+
+def remote_hits(
+    call: Call, query: str, filters: Filters, repo_ids: Sequence[str], most: int
+) -> tuple[list[Hit], int]:
+    """The team's first hits, and how many there are in all. A server that fails costs a notice."""
+    if not (team := TeamClient.of(call.snapshot.settings)):
+        return [], 0
+    named = _resolve(call, repo_ids)[2]
+    if repo_ids and not named and EVERYTHING not in repo_ids:
+        return [], 0
+    body = {"content": query, "languages": filters.languages, "paths": filters.paths}
+    if (
+        not repo_ids or EVERYTHING in repo_ids
+    ):  # the team's copy of this workspace would only repeat it
+        places = [(f.source.repository, str(f.root)) for f in call.snapshot.folders]
+        body["exceptRepoKeys"] = [repo_key(r.url or root, r.branch) for r, root in places]
+    else:
+        body["repoIds"] = named
+    try:
+        seconds = _ASKED_SECONDS if repo_ids else _UNASKED_SECONDS
+        page = team.get(_TeamPage, f"{API}/code/search", body | {"pageSize": most}, timeout=seconds)
+    except TeamError as error:
+        if isinstance(error, TeamRefusal) and error.status == 404 and named:
+            raise InputError(f"repoIds: {error}") from None
+        call.snapshot.remarks.append(str(error))
+        return [], 0
+    return page.content, page.total
+
+
+def _resolve(
+    call: Call, repo_ids: Sequence[str]
+) -> tuple[list[Source], list[Collection], list[str]]:
+    """The folders and the added repositories that are meant, and the names that fit neither."""
+    folders = [folder.source for folder in call.snapshot.folders]
+    wanted = set(repo_ids)
+    if wanted and not wanted & {WORKSPACE, EVERYTHING}:
+        folders = [s for s in folders if {s.repository.id, s.repository.name} & wanted]
+    known = {WORKSPACE, *(s.repository.id for s in folders)}
+    # A folder and an added repository can have one name; then it means both.
+    library = call.workspace.service(LocalCatalog).existing() if wanted - known else None
+    added = [
+        collection
+        for collection in (library.collections(CODE) if library else [])
+        if {collection.id, collection.name, EVERYTHING} & wanted
+    ]
+    known |= {EVERYTHING, *(s.repository.name for s in folders)}
+    known |= {label for collection in added for label in (collection.id, collection.name)}
+    return folders, added, [name for name in repo_ids if name not in known]

@@ -1,0 +1,289 @@
+"""Parsed files to the columns of a segment. Works on a batch at once, so numpy does the loops."""
+
+import hashlib
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from zlib import crc32
+
+import lz4.block
+import numpy as np
+from msgspec import msgpack
+
+from ifly_ls.index import words
+from ifly_ls.index.arrays import Array, Postings, owners, run_starts, spread, starts_of
+from ifly_ls.index.model import Model
+from ifly_ls.index.roles import role_of
+from ifly_ls.index.segment import TERM_BITS, File, Segment
+from ifly_ls.syntax.chunks import chunks
+from ifly_ls.syntax.outline import Chunk, Outline, Unparsable
+
+LINE_WORDS, SYMBOL_WORDS = 8, 5  # how many words of each are kept for comparing
+MEMBER, CALLED = 1, 2  # a token's marks: it follows `.`, `->` or `::`; it is followed by `(`
+NO_SYMBOL = 255  # the kind of a chunk of plain text
+_TITLE_WEIGHT = 3  # a chunk's own name says more about it than a word of its text
+_EXTENSION = re.compile(r"\.\w*$")
+
+
+class Parsed(NamedTuple):
+    file: File
+    text: str
+    outline: Outline
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A segment that still lacks its vectors, and the weighted words to make them from."""
+
+    segment: Segment
+    words: list[str]
+    bag_sizes: Array
+    bag_words: Array
+    bag_weights: Array
+
+    def embedded(self, model: Model | None) -> Segment:
+        vectors = np.zeros((len(self.bag_sizes), 0), np.int8)
+        if model:
+            vectors = model.embed(self.words, self.bag_sizes, self.bag_words, self.bag_weights)
+        plain = self.segment
+        return Segment(plain.files, plain.columns | {"chunk_vector": vectors}, plain.terms)
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=12).hexdigest()
+
+
+def parse_text(
+    path: str,
+    language: str,
+    text: str,
+    parse: Callable[[str, str, str], Outline] | str,
+    stamp: str = "",
+    modified: int = 0,
+) -> Parsed:
+    """`parse` is a parser, or the reason why none can be used: then the text is plain lines."""
+    outline, fault = Outline(language), ""
+    try:
+        if isinstance(parse, str):
+            raise Unparsable(parse)
+        outline = parse(text, language, path)
+    except Unparsable as reason:
+        fault = f"{str(reason).rstrip('.')}; indexed as plain text, without an outline"
+    file = File(path, stamp, digest(text), language, outline.namespace, modified, fault)
+    return Parsed(file, text, outline)
+
+
+def skipped(path: str, stamp: str, reason: str) -> Parsed:
+    return Parsed(File(path, stamp, fault=reason), "", Outline(""))
+
+
+def analyze(batch: Sequence[Parsed]) -> Analysis:
+    texts = [parsed.text.encode("utf-8", "replace") for parsed in batch]
+    cuts = [chunks(p.outline, p.text.split("\n")) if p.text else [] for p in batch]
+    symbols = [symbol for parsed in batch for symbol in parsed.outline.symbols]
+    file_line = np.array([text.count(b"\n") + 1 for text in texts], np.uint32)
+    file_chunk = np.array([len(cut) for cut in cuts], np.uint32)
+    joined = b"\n".join(texts) + b"\n"
+
+    names = _Names()
+    tokens, token_line, marks = _tokens(joined, names)
+    titles = names.of_each([_title(p, c) for p, cut in zip(batch, cuts, strict=True) for c in cut])
+    places = names.of_each([_place(p, c) for p, cut in zip(batch, cuts, strict=True) for c in cut])
+    declared = names.of_each([symbol.name for symbol in symbols])
+    vocabulary = _Vocabulary(names)
+
+    line_count = int(file_line.sum())
+    rows = np.array([(c.first, c.last) for cut in cuts for c in cut], np.int64).reshape(-1, 2)
+    lengths = rows[:, 1] - rows[:, 0] + 1
+    line_chunk = np.full(line_count, -1, np.int32)
+    firsts = rows[:, 0] + np.repeat(starts_of(file_line)[:-1], file_chunk)
+    line_chunk[spread(firsts, lengths)] = owners(lengths)
+    covered = line_chunk[token_line] >= 0
+    body = (tokens[covered], line_chunk[token_line[covered]])
+    terms, bags, chunk_length = _weigh(vocabulary, body, titles, places, len(rows))
+
+    # A line of data may hold thousands of names; its first ones are enough to match it.
+    kept = _ranks(token_line) < 255
+    tokens, token_line, marks = tokens[kept], token_line[kept], marks[kept]
+    line_tokens = np.bincount(token_line, minlength=line_count).astype(np.uint8)
+    kinds = [
+        parsed.outline.symbols[chunk.symbol].kind if chunk.symbol >= 0 else NO_SYMBOL
+        for parsed, cut in zip(batch, cuts, strict=True)
+        for chunk in cut
+    ]
+    columns = {
+        "file_line": file_line,
+        "file_token": np.add.reduceat(line_tokens, starts_of(file_line)[:-1], dtype=np.uint32),
+        "file_chunk": file_chunk,
+        "file_symbol": np.array([len(p.outline.symbols) for p in batch], np.uint32),
+        "file_role": np.array([role_of(p.file, p.text) for p in batch], np.uint8),
+        "file_family": words.keys(family(p.file.language) for p in batch),
+        "file_folder": words.keys(p.file.path.rpartition("/")[0] for p in batch),
+        **_packed("text", texts),
+        **_packed("outline", [msgpack.encode(parsed.outline) for parsed in batch]),
+        **_line_shapes(joined),
+        "line_tokens": line_tokens,
+        "line_words": vocabulary.table(tokens, token_line, line_count, LINE_WORDS),
+        "token_name": vocabulary.name_keys[tokens],
+        "token_marks": marks,
+        "chunk_rows": rows.astype(np.uint32),
+        "chunk_symbol": np.array([chunk.symbol for cut in cuts for chunk in cut], np.int32),
+        "chunk_kind": np.array(kinds, np.uint8),
+        "chunk_length": chunk_length,
+        "symbol_name": words.keys(symbol.name for symbol in symbols),
+        "symbol_folded": words.keys(words.whole(symbol.name) for symbol in symbols),
+        "symbol_head": np.array([words.head_key(s.name) for s in symbols], np.uint32),
+        "symbol_owner": words.keys(symbol.owner for symbol in symbols),
+        "symbol_type": words.keys(symbol.type for symbol in symbols),
+        "symbol_words": vocabulary.table(*declared, len(symbols), SYMBOL_WORDS),
+        "symbol_row": np.array([symbol.row for symbol in symbols], np.uint32),
+        "symbol_kind": np.array([symbol.kind for symbol in symbols], np.uint8),
+        "symbol_private": np.array([symbol.private for symbol in symbols], bool),
+        "symbol_bodied": np.array([symbol.body is not None for symbol in symbols], bool),
+        "symbol_width": np.array([min(len(s.signature), 65535) for s in symbols], np.uint16),
+    }
+    segment = Segment([parsed.file for parsed in batch], columns, terms)
+    return Analysis(segment, vocabulary.words, *bags)
+
+
+def family(language: str) -> str:
+    """Languages whose code can use one another's names."""
+    shared = {"cpp": "c", "typescript": "javascript", "tsx": "javascript", "vue": "javascript"}
+    return shared.get(language, language)
+
+
+class _Names:
+    """Numbers the distinct names of a batch."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[bytes, int] = defaultdict(itertools.count().__next__)
+
+    def of(self, names: list[bytes]) -> Array:
+        return np.fromiter(map(self.numbers.__getitem__, names), np.int32, len(names))
+
+    def of_each(self, texts: list[str]) -> tuple[Array, Array]:
+        """The names in some texts, and the text that each stands in."""
+        split = [t.encode("utf-8", "replace").translate(words.NAMES_ONLY).split() for t in texts]
+        counts = np.fromiter(map(len, split), np.int64, len(split))
+        return self.of([name for names in split for name in names]), owners(counts)
+
+
+class _Vocabulary:
+    """The words of each distinct name, worked out once."""
+
+    def __init__(self, names: _Names) -> None:
+        spelled = [name.decode("utf-8", "replace") for name in names.numbers]
+        split = [words.words_of(name) for name in spelled]
+        numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+        self._flat = np.array([numbers[word] for parts in split for word in parts], np.int32)
+        self._counts = np.fromiter(map(len, split), np.int64, len(split))
+        self._starts = starts_of(self._counts)
+        self.words = list(numbers)
+        self.word_terms = words.term_keys(self.words)
+        self.name_keys = np.fromiter(map(crc32, names.numbers), np.uint32, len(spelled))
+        # A name of several words is also a term as a whole.
+        self.name_terms = words.keys(
+            words.whole(name) if len(parts) > 1 and name.isascii() else ""
+            for name, parts in zip(spelled, split, strict=True)
+        )
+
+    def expand(self, names: Array, holders: Array) -> tuple[Array, Array]:
+        counts = self._counts[names]
+        return self._flat[spread(self._starts[names], counts)], np.repeat(holders, counts)
+
+    def table(self, names: Array, holders: Array, rows: int, width: int) -> Array:
+        """Each holder's first words as short keys, padded with 0."""
+        found, holders = self.expand(names, holders)
+        ranks = _ranks(holders)
+        table, fits = np.zeros((rows, width), np.uint16), ranks < width
+        table[holders[fits], ranks[fits]] = words.short_keys(self.word_terms)[found[fits]]
+        return table
+
+
+def _tokens(text: bytes, names: _Names) -> tuple[Array, Array, Array]:
+    """Every name in the text: its number, its line and its marks."""
+    blanked = text.translate(words.NAMES_ONLY)
+    raw = np.frombuffer(text, np.uint8)
+    edges = np.flatnonzero(np.diff(np.frombuffer(blanked, np.uint8) != 32, prepend=False))
+    starts, ends = edges[0::2], edges[1::2]
+    before, earlier = raw[starts - 1], raw.take(starts - 2, mode="wrap")
+    member = (before == ord(".")) | (before == ord(">")) & (earlier == ord("-"))
+    member |= (before == ord(":")) & (earlier == ord(":"))
+    marks = member * np.uint8(MEMBER) | (raw[ends] == ord("(")) * np.uint8(CALLED)
+    per_line = np.diff(starts.searchsorted(np.flatnonzero(raw == 10)), prepend=0)
+    return names.of(blanked.split()), owners(per_line), marks
+
+
+def _line_shapes(text: bytes) -> dict[str, Array]:
+    stripped = list(map(bytes.strip, text.split(b"\n")[:-1]))
+    widths = np.fromiter(map(len, stripped), np.int64, len(stripped))
+    raw, starts = np.frombuffer(b"\n".join(stripped) + b"\n", np.uint8), starts_of(widths + 1)
+    return {
+        "line_key": np.fromiter(map(crc32, stripped), np.uint32, len(stripped)),
+        "line_width": np.minimum(widths, 255).astype(np.uint8),
+        "line_ends": np.stack([raw[starts[:-1]], raw[starts[1:] - 2] * (widths > 0)], axis=1),
+    }
+
+
+def _weigh(
+    vocabulary: _Vocabulary,
+    body: tuple[Array, Array],
+    titles: tuple[Array, Array],
+    places: tuple[Array, Array],
+    chunk_count: int,
+) -> tuple[Postings, tuple[Array, Array, Array], Array]:
+    """Each chunk's terms, its bag of words, and its lengths: of its text and of its title."""
+    parts = [body, places, *[titles] * _TITLE_WEIGHT]
+    names, holders = (np.concatenate(column) for column in zip(*parts, strict=True))
+    found, chunk = vocabulary.expand(names, holders)
+    titled, title_chunk = vocabulary.expand(*titles)
+    wholes = vocabulary.name_terms[names]
+    title_terms = words.title_keys(vocabulary.word_terms[titled])
+    term, term_chunk, times = _count(
+        np.concatenate([vocabulary.word_terms[found], wholes[wholes > 0], title_terms]),
+        np.concatenate([chunk, holders[wholes > 0], title_chunk]),
+    )
+    items = term_chunk << TERM_BITS | np.minimum(times, (1 << TERM_BITS) - 1)
+    bag_chunk, bag_words, times = _count(chunk, found)
+    bags = (
+        np.bincount(bag_chunk, minlength=chunk_count),
+        bag_words.astype(np.int32),
+        np.sqrt(times, dtype=np.float32),
+    )
+    lengths = [np.bincount(holder, minlength=chunk_count) for holder in (chunk, title_chunk)]
+    return Postings.of(term, items), bags, np.stack(lengths, axis=1).astype(np.float32)
+
+
+def _count(major: Array, minor: Array) -> tuple[Array, Array, Array]:
+    """The distinct pairs in order, and how often each occurs."""
+    pairs = np.sort(major.astype(np.uint64) << np.uint64(32) | minor.astype(np.uint64))
+    starts = run_starts(pairs)
+    high, low = (pairs[starts] >> np.uint64(32)).astype(np.int64), pairs[starts].astype(np.uint32)
+    return high, low.astype(np.int64), np.diff(starts, append=len(pairs))
+
+
+def _ranks(holders: Array) -> Array:
+    """Each item's place among those of its holder."""
+    starts = run_starts(holders)
+    ranks: Array = np.arange(len(holders)) - np.repeat(starts, np.diff(starts, append=len(holders)))
+    return ranks
+
+
+def _title(parsed: Parsed, chunk: Chunk) -> str:
+    return parsed.outline.symbols[chunk.symbol].name if chunk.symbol >= 0 else ""
+
+
+def _place(parsed: Parsed, chunk: Chunk) -> str:
+    owner = parsed.outline.symbols[chunk.symbol].owner if chunk.symbol >= 0 else ""
+    return " ".join([*_EXTENSION.sub("", parsed.file.path).split("/")[-3:], owner])
+
+
+def _packed(level: str, blobs: list[bytes]) -> dict[str, Array]:
+    packed = [lz4.block.compress(blob) for blob in blobs]
+    return {
+        f"file_{level}": np.array([len(blob) for blob in packed], np.uint32),
+        f"{level}_bytes": np.frombuffer(b"".join(packed), np.uint8),
+    }

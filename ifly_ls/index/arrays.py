@@ -1,0 +1,101 @@
+"""The few array idioms that the index and its readers are built from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def starts_of(counts: Array) -> Array:
+    """Where each run begins, and after them where the last one ends."""
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=starts[1:])
+    return starts
+
+
+def spread(firsts: Array, counts: Array) -> Array:
+    """The ranges `first .. first + count`, one after another."""
+    starts = starts_of(counts)
+    spread: Array = np.repeat(firsts - starts[:-1], counts) + np.arange(starts[-1])
+    return spread
+
+
+def owners(counts: Array) -> Array:
+    """For each item of consecutive runs, the number of its run."""
+    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+
+def distinct(values: Array) -> Array:
+    """Sorted, without repeats; faster than `np.unique`, which hashes."""
+    values = np.sort(values)
+    return values[run_starts(values)]
+
+
+def run_starts(ordered: Array) -> Array:
+    is_start = np.ones(len(ordered), bool)
+    is_start[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(is_start)
+
+
+def lookup(keys: Array, values: Array, wanted: Array) -> Array:
+    """The value of each wanted key among sorted keys, and 0 where there is none."""
+    if not len(keys):
+        return np.zeros((len(wanted), *values.shape[1:]), values.dtype)
+    at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+    found: Array = values[at]
+    found[keys[at] != wanted] = 0
+    return found
+
+
+def best(scores: Array, count: int) -> Array:
+    """Indexes of up to `count` positive scores, unordered.
+
+    Scores that tie at the cut are dropped together, so the choice does not depend on where
+    items happen to be stored; only if that would leave less than half are they all kept.
+    """
+    positive = np.flatnonzero(scores > 0)
+    if len(positive) <= count:
+        return positive
+    values = scores[positive]
+    cut = np.partition(values, -count - 1)[-count - 1]
+    above = positive[values > cut]
+    return above if 2 * len(above) >= count else positive[values >= cut]
+
+
+@dataclass(frozen=True)
+class Postings:
+    """32-bit keys, each with its sorted 32-bit items."""
+
+    keys: Array
+    starts: Array
+    items: Array
+
+    @classmethod
+    def of(cls, keys: Array, items: Array) -> "Postings":
+        pairs = keys.astype(np.uint64)
+        pairs <<= np.uint64(32)
+        pairs |= items.astype(np.uint32, copy=False)
+        pairs.sort()
+        items = pairs.astype(np.uint32)
+        pairs >>= np.uint64(32)
+        starts = run_starts(pairs)
+        return cls(pairs[starts].astype(np.uint32), np.append(starts, len(items)), items)
+
+    @classmethod
+    def inverting(cls, keys: Array) -> "Postings":
+        """From each value to the places that hold it."""
+        return cls.of(keys, np.arange(len(keys), dtype=np.uint32))
+
+    def runs(self, low: Array, high: Array | None = None) -> tuple[Array, Array]:
+        """The start and length of the items of each key, or of each inclusive range of keys."""
+        first = self.starts[self.keys.searchsorted(low)]
+        last = self.starts[self.keys.searchsorted(low if high is None else high, "right")]
+        return first, last - first
+
+    def find(self, low: Array, high: Array | None = None) -> tuple[Array, Array]:
+        """The items of all these keys, and which of the keys each belongs to."""
+        first, counts = self.runs(low, high)
+        return self.items[spread(first, counts)], owners(counts)

@@ -1,0 +1,67 @@
+"""What a worker process does. Only here does tree-sitter run, for it can crash or hang."""
+
+import faulthandler
+import os
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ifly_ls.index.admission import Skipped, admit
+from ifly_ls.index.analysis import Analysis, Parsed, analyze, parse_text, skipped
+from ifly_ls.index.worker import Task
+from ifly_ls.syntax.catalogue import language_of
+from ifly_ls.syntax.parser import Reparser, parse
+
+
+def analyze_files(tasks: list[Task], max_bytes: int) -> Analysis:
+    return analyze([_read(task, max_bytes) for task in tasks])
+
+
+def analyze_document(uri: str, path: str, language: str, text: str) -> Analysis:
+    return analyze([parse_text(path, language, text, _reparser(uri).parse)])
+
+
+@lru_cache(maxsize=4)
+def _reparser(uri: str) -> Reparser:
+    return Reparser()
+
+
+def _read(task: Task, max_bytes: int) -> Parsed:
+    try:
+        text = admit(task.path, task.source, max_bytes)
+    except Skipped as reason:
+        return skipped(task.path, task.stamp, str(reason))
+    modified = time.time()
+    if isinstance(task.source, Path):
+        with suppress(OSError):
+            modified = task.source.stat().st_mtime
+    language = language_of(task.path, text)
+    how = task.fault or parse
+    return parse_text(task.path, language, text, how, task.stamp, int(modified * 1000))
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    jobs: dict[str, Callable[..., Any]] = {"files": analyze_files, "document": analyze_document}
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with suppress(EOFError, OSError, pickle.UnpicklingError), Path(os.devnull).open("w") as void:
+        while True:
+            job, arguments, seconds = pickle.load(sys.stdin.buffer)
+            # Ends a hung worker even if its parent is gone.
+            faulthandler.dump_traceback_later(seconds + 1, exit=True, file=void)
+            result = jobs[job](*arguments)
+            faulthandler.cancel_dump_traceback_later()
+            pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
+            replies.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,50 @@
+"""The index as the project that import resolution and type inference ask about."""
+
+from collections.abc import Sequence
+
+from ifly_ls.index import words
+from ifly_ls.index.shards import Shards
+from ifly_ls.syntax.outline import Outline
+from ifly_ls.syntax.project import Definition
+
+
+class IndexedProject:
+    def __init__(self, shards: Shards) -> None:
+        self.shards = shards
+
+    def exists(self, path: str) -> bool:
+        return self._find(path) is not None
+
+    def text(self, path: str) -> str | None:
+        file = self._find(path)
+        return None if file is None else "\n".join(self.shards.lines(file))
+
+    def outline(self, path: str) -> Outline | None:
+        file = self._find(path)
+        return None if file is None else self.shards.outline(file)
+
+    def in_folder(self, folder: str) -> Sequence[str]:
+        return self.shards.grouped("folder", folder)
+
+    def named(self, file_name: str) -> Sequence[str]:
+        return self.shards.grouped("name", file_name)
+
+    def in_namespace(self, namespace: str) -> Sequence[str]:
+        return self.shards.grouped("namespace", namespace)
+
+    def defining(self, name: str) -> Sequence[Definition]:
+        return self._symbols("symbol_name", name)
+
+    def members_of(self, owner: str) -> Sequence[Definition]:
+        return self._symbols("symbol_owner", owner)
+
+    def _find(self, path: str) -> int | None:
+        file = self.shards.find(path)
+        return file if file is not None and self.shards.file(file).digest else None
+
+    def _symbols(self, column: str, value: str) -> list[Definition]:
+        symbols, _ = self.shards.holding(column, words.keys([value]))
+        files = self.shards.file_of("symbol", symbols)
+        numbers = symbols - self.shards.starts("symbol")[files]
+        paths = {file: self.shards.file(file).path for file in set(files.tolist())}
+        return sorted(map(Definition, map(paths.__getitem__, files.tolist()), numbers.tolist()))

@@ -1,0 +1,121 @@
+"""A segment: some analysed files, as columns of numbers. It never changes once made.
+
+A column's name begins with its level: `line_width` has one value per line, in file order.
+Nothing in a column points outside its own file, so segments merge by filtering and joining.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import lz4.block
+import numpy as np
+from msgspec import msgpack
+
+from ifly_ls.index.arrays import Array, Postings, owners, starts_of
+from ifly_ls.syntax.outline import Outline
+
+LEVELS = ("line", "token", "chunk", "symbol", "text", "outline")
+TERM_BITS = 8  # the low bits of a term's posting count its occurrences; the rest is the chunk
+_OUTLINES = msgpack.Decoder(Outline)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str
+    stamp: str = ""  # changes whenever the content may have
+    digest: str = ""  # of the text; empty for a file that was skipped
+    language: str = ""
+    namespace: str = ""
+    modified: int = 0  # epoch milliseconds
+    fault: str = ""  # why it was skipped, or indexed without an outline
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    files: Sequence[File]
+    columns: dict[str, Array]  # `file_line` counts each file's lines, and so for every level
+    terms: Postings
+
+    def size(self, level: str) -> int:
+        return len(self.files) if level == "file" else int(self.starts[level][-1])
+
+    @cached_property
+    def starts(self) -> dict[str, Array]:
+        """Where each file begins, at each level."""
+        return {level: starts_of(self.columns[f"file_{level}"]) for level in LEVELS}
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {file.path: number for number, file in enumerate(self.files)}
+
+    @cached_property
+    def chunk_file(self) -> Array:
+        return owners(self.columns["file_chunk"])
+
+    @cached_property
+    def token_starts(self) -> Array:
+        """Where each line's tokens begin."""
+        return starts_of(self.columns["line_tokens"]).astype(np.uint32)
+
+    @cached_property
+    def _inverted(self) -> dict[str, Postings]:
+        return {}
+
+    def inverted(self, column: str) -> Postings:
+        """From each value of a column to its items, made on first use."""
+        if column not in self._inverted:
+            values = self.columns[column]
+            items = np.flatnonzero(values).astype(np.uint32)
+            width = values.shape[1] if values.ndim > 1 else 1
+            self._inverted[column] = Postings.of(values.ravel()[items], items // width)
+        return self._inverted[column]
+
+    @cached_property
+    def groups(self) -> dict[tuple[str, str], list[int]]:
+        """The indexed files by folder, by name and by namespace."""
+        groups = defaultdict(list)
+        for number, file in enumerate(self.files):
+            if file.digest:
+                folder, _, name = file.path.rpartition("/")
+                for group in (("folder", folder), ("name", name), ("namespace", file.namespace)):
+                    groups[group].append(number)
+        return dict(groups)
+
+    def text(self, number: int) -> str:
+        return self._unpack("text", number).decode()
+
+    def outline(self, number: int) -> Outline:
+        return _OUTLINES.decode(self._unpack("outline", number))
+
+    def _unpack(self, level: str, number: int) -> bytes:
+        first, end = self.starts[level][number : number + 2]
+        data: bytes = lz4.block.decompress(self.columns[f"{level}_bytes"][first:end].data)
+        return data
+
+
+def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
+    """One segment of the files that each part's mask keeps."""
+    columns = {
+        name: np.concatenate([_kept(segment, name, keep) for segment, keep in parts])
+        for name in parts[0][0].columns
+    }
+    files = [f for segment, keep in parts for f, k in zip(segment.files, keep, strict=True) if k]
+    keys, items, chunks = [], [], 0
+    for segment, keep in parts:
+        terms, kept = segment.terms, keep[segment.chunk_file]
+        renumbered = (np.cumsum(kept) - 1 + chunks).astype(np.uint32) << TERM_BITS
+        chunk = terms.items >> TERM_BITS
+        alive = kept[chunk]
+        keys.append(np.repeat(terms.keys, np.diff(terms.starts))[alive])
+        items.append((renumbered[chunk] | terms.items & (1 << TERM_BITS) - 1)[alive])
+        chunks += int(kept.sum())
+    return Segment(files, columns, Postings.of(np.concatenate(keys), np.concatenate(items)))
+
+
+def _kept(segment: Segment, column: str, keep: Array) -> Array:
+    level, values = column.partition("_")[0], segment.columns[column]
+    if keep.all():
+        return values
+    return values[keep if level == "file" else np.repeat(keep, segment.columns[f"file_{level}"])]

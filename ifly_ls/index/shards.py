@@ -1,0 +1,261 @@
+"""Several segments read as one, with their replaced and deleted files hidden.
+
+Files, lines, tokens, chunks and symbols are numbered straight through all the shards. Counts
+and look-ups see live files only, so no answer depends on how files are spread over segments.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+
+from ifly_ls.index.arrays import Array, spread, starts_of
+from ifly_ls.index.segment import LEVELS, TERM_BITS, File, Segment
+from ifly_ls.syntax.outline import Outline
+
+
+@dataclass(frozen=True, eq=False)
+class Shard:
+    segment: Segment
+    live: Array  # per file
+
+    @classmethod
+    def of(cls, segment: Segment) -> "Shard":
+        return cls(segment, np.ones(len(segment.files), bool))
+
+    def without(self, paths: Iterable[str]) -> "Shard":
+        numbers = [n for p in paths if (n := self.segment.numbers.get(p)) is not None]
+        if not self.live[numbers].any():
+            return self
+        live = self.live.copy()
+        live[numbers] = False
+        return Shard(self.segment, live)
+
+    @cached_property
+    def whole(self) -> bool:
+        return bool(self.live.all())
+
+    @cached_property
+    def live_chunks(self) -> Array:
+        live: Array = self.live[self.segment.chunk_file]
+        return live
+
+    @cached_property
+    def dead_names(self) -> Array:
+        """The names in hidden files, sorted, to take out of counts."""
+        dead = np.flatnonzero(~self.live)
+        columns, starts = self.segment.columns, self.segment.starts["token"]
+        return np.sort(columns["token_name"][spread(starts[dead], columns["file_token"][dead])])
+
+
+class Shards:
+    def __init__(self, shards: Iterable[Shard] = ()) -> None:
+        self.parts = tuple(shards)
+        self.offsets = {
+            level: starts_of(np.array([s.segment.size(level) for s in self.parts], np.int64))
+            for level in ("file", *LEVELS)
+        }
+        self._joined: dict[str, Array] = {}
+
+    def without(self, paths: Iterable[str]) -> "Shards":
+        paths = list(paths)
+        return Shards(shard.without(paths) for shard in self.parts)
+
+    def size(self, level: str) -> int:
+        return int(self.offsets[level][-1])
+
+    # Files
+
+    def files(self) -> Iterator[tuple[int, File]]:
+        for shard, offset in self._each("file"):
+            for number in np.flatnonzero(shard.live).tolist():
+                yield offset + number, shard.segment.files[number]
+
+    def find(self, path: str) -> int | None:
+        for shard, offset in self._each("file"):
+            number = shard.segment.numbers.get(path)
+            if number is not None and shard.live[number]:
+                return offset + number
+        return None
+
+    def grouped(self, by: str, value: str) -> list[str]:
+        return sorted(
+            shard.segment.files[number].path
+            for shard in self.parts
+            for number in shard.segment.groups.get((by, value), ())
+            if shard.live[number]
+        )
+
+    def file(self, file: int) -> File:
+        segment, number = self._locate(file)
+        return segment.files[number]
+
+    def lines(self, file: int) -> list[str]:
+        segment, number = self._locate(file)
+        lines: list[str] = _unpacked(_LINES, self.file(file), lambda: _lines(segment, number))
+        return lines
+
+    def outline(self, file: int) -> Outline:
+        segment, number = self._locate(file)
+        outline: Outline = _unpacked(_OUTLINES, self.file(file), lambda: segment.outline(number))
+        return outline
+
+    @cached_property
+    def live(self) -> Array:
+        return _join([shard.live for shard in self.parts], bool)
+
+    @cached_property
+    def live_chunks(self) -> Array:
+        return _join([shard.live_chunks for shard in self.parts], bool)
+
+    @cached_property
+    def chunk_file(self) -> Array:
+        return _join([s.segment.chunk_file + at for s, at in self._each("file")], np.int32)
+
+    @cached_property
+    def chunk_count(self) -> int:
+        return int(self.live_chunks.sum())
+
+    @cached_property
+    def mean_length(self) -> float:
+        lengths = self.column("chunk_length")[self.live_chunks, 0] if self.parts else np.zeros(0)
+        return float(lengths.sum(dtype=np.float64)) / max(self.chunk_count, 1)
+
+    def starts(self, level: str) -> Array:
+        """Where each file begins, at this level."""
+        if level not in self._joined:
+            self._joined[level] = starts_of(self.column(f"file_{level}"))
+        return self._joined[level]
+
+    def file_of(self, level: str, items: Array) -> Array:
+        files: Array = self.starts(level).searchsorted(items, "right") - 1
+        return files
+
+    def items_of(self, level: str, files: Array) -> Array:
+        starts = self.starts(level)
+        return spread(starts[files], starts[files + 1] - starts[files])
+
+    # Columns
+
+    def column(self, name: str) -> Array:
+        """A whole column. For files and chunks; the other levels are too long to join."""
+        if name not in self._joined:
+            self._joined[name] = _join([s.segment.columns[name] for s in self.parts], np.uint32)
+        return self._joined[name]
+
+    def take(self, name: str, items: Array) -> Array:
+        level = name.partition("_")[0]
+        return self._gather(level, items, lambda s, at, _: s.columns[name].take(at, 0, mode="clip"))
+
+    def tokens_of(self, lines: Array) -> tuple[Array, Array]:
+        """The tokens of these lines, and how many each line has."""
+
+        def first_tokens(segment: Segment, at: Array, part: int) -> Array:
+            firsts: Array = segment.token_starts.take(at, mode="clip") + self.offsets["token"][part]
+            return firsts
+
+        counts = self.take("line_tokens", lines)
+        return spread(self._gather("line", lines, first_tokens), counts), counts
+
+    def lines_of(self, tokens: Array) -> Array:
+        def lines(segment: Segment, at: Array, part: int) -> Array:
+            found: Array = segment.token_starts.searchsorted(at.astype(np.uint32), "right")
+            found += self.offsets["line"][part] - 1
+            return found
+
+        return self._gather("token", tokens, lines)
+
+    # Look-ups
+
+    def holding(self, column: str, low: Array, high: Array | None = None) -> tuple[Array, Array]:
+        """The live items that have one of these values, and which value each has."""
+        level = column.partition("_")[0]
+        found = [(s.segment.inverted(column).find(low, high), at) for s, at in self._each(level)]
+        items = _join([items.astype(np.int64) + at for (items, _), at in found], np.int64)
+        which = _join([which for (_, which), _ in found], np.int32)
+        if all(shard.whole for shard in self.parts):
+            return items, which
+        live = self.live[self.file_of(level, items)]
+        return items[live], which[live]
+
+    def count(self, column: str, values: Array) -> Array:
+        """How many items have each value. Exact for names; hidden files count for the rest."""
+        counts = np.zeros(len(values), np.int64)
+        for shard in self.parts:
+            counts += shard.segment.inverted(column).runs(values)[1]
+            if column == "token_name" and not shard.whole:
+                dead = shard.dead_names
+                counts -= dead.searchsorted(values, "right") - dead.searchsorted(values)
+        return counts
+
+    def term_counts(self, terms: Array) -> Array:
+        """In about how many chunks each term stands: hidden files still count."""
+        return sum((s.segment.terms.runs(terms)[1] for s in self.parts), np.zeros(len(terms)))
+
+    def postings(self, term: int) -> tuple[Array, Array]:
+        """The live chunks that hold a term, in order, and how often each does."""
+        chunks, times = [], []
+        for shard, offset in self._each("chunk"):
+            terms = shard.segment.terms
+            (first,), (count,) = terms.runs(np.array([term], np.uint32))
+            items = terms.items[first : first + count]
+            if not shard.whole:
+                items = items[shard.live_chunks[items >> TERM_BITS]]
+            chunks.append((items >> TERM_BITS).astype(np.intp) + offset)
+            times.append((items & (1 << TERM_BITS) - 1).astype(np.float32))
+        return _join(chunks, np.intp), _join(times, np.float32)
+
+    def _each(self, level: str) -> Iterator[tuple[Shard, int]]:
+        return zip(self.parts, self.offsets[level].tolist(), strict=False)
+
+    def _locate(self, file: int) -> tuple[Segment, int]:
+        for shard in self.parts:
+            if file < len(shard.live):
+                return shard.segment, file
+            file -= len(shard.live)
+        raise IndexError(file)
+
+    def _gather(
+        self, level: str, items: Array, read: Callable[[Segment, Array, int], Array]
+    ) -> Array:
+        """Read everything from the first shard, which is the largest, then mend the rest."""
+        offsets = self.offsets[level]
+        filled = [part for part in range(len(self.parts)) if offsets[part + 1] > offsets[part]]
+        first, *others = filled or [0]
+        values = read(self.parts[first].segment, items, first)
+        if others:
+            rest = np.flatnonzero(items >= offsets[others[0]])
+            for part in others:
+                mine = rest[(items[rest] >= offsets[part]) & (items[rest] < offsets[part + 1])]
+                values[mine] = read(self.parts[part].segment, items[mine] - offsets[part], part)
+        return values
+
+
+_LINES: LRUCache[File, Any] = LRUCache(150_000, getsizeof=lambda lines: len(lines) + 20)
+_OUTLINES: LRUCache[File, Any] = LRUCache(40_000, getsizeof=lambda o: len(o.symbols) + 10)
+_caching = threading.Lock()
+
+
+def _unpacked(cache: LRUCache[File, Any], file: File, unpack: Callable[[], Any]) -> Any:
+    with _caching:
+        value = cache.get(file)
+    if value is None:
+        value = unpack()
+        if cache.getsizeof(value) <= cache.maxsize:
+            with _caching:
+                cache[file] = value
+    return value
+
+
+def _lines(segment: Segment, number: int) -> list[str]:
+    return segment.text(number).split("\n")
+
+
+def _join(arrays: Sequence[Array], empty: Any) -> Array:
+    if len(arrays) == 1:
+        return arrays[0]
+    return np.concatenate(arrays) if arrays else np.zeros(0, empty)

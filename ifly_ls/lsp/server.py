@@ -1,0 +1,107 @@
+"""The language server: its state, and how features plug into it."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn, TypeVar
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from ifly_ls import __version__
+from ifly_ls.commands.table import Call
+from ifly_ls.core.positions import Encoding, Position
+from ifly_ls.core.text import printable
+from ifly_ls.lsp import features
+from ifly_ls.lsp.progress import ProgressBars
+from ifly_ls.lsp.protocol import LockedWriter, Protocol, read_message
+from ifly_ls.workspace.document import Document
+from ifly_ls.workspace.workspace import Workspace
+
+Handler = TypeVar("Handler", bound=Callable[[Call, Any], Any])
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+    session: Workspace  # from `initialize` on
+
+    def __init__(self) -> None:
+        super().__init__("ifly-ls", __version__, protocol_cls=Protocol)
+        self.encoding = Encoding.UTF16
+        self.bars = ProgressBars(self)
+        self.commands: dict[str, Callable[[Call, Any], Any]] = {}
+        self.edit_listeners: list[Callable[[Document, Position], None]] = []
+        self.start_listeners: list[Callable[[], None]] = []
+        for module in pkgutil.iter_modules(features.__path__):
+            importlib.import_module(f"{features.__name__}.{module.name}").register(self)
+
+    def call(self, cancelled: threading.Event | None = None) -> Call:
+        snapshot, cancelled = self.session.snapshot(), cancelled or threading.Event()
+        return Call(self.session, snapshot, self.encoding, cancelled, self.bars.report)
+
+    def request(self, method: str, options: Any = None) -> Callable[[Handler], Handler]:
+        """Answer a request on a thread, from the snapshot of the moment that it arrived."""
+
+        def register(handler: Handler) -> Handler:
+            self.feature(method, options)(lambda params: None)  # only to have it advertised
+            self.protocol.background[method] = lambda params, cancelled: partial(
+                handler, self.call(cancelled), params
+            )
+            return handler
+
+        return register
+
+    def offer(self, name: str) -> Callable[[Handler], Handler]:
+        """Offer `handler(call, argument)` through `workspace/executeCommand`."""
+
+        def register(handler: Handler) -> Handler:
+            self.command(name)(lambda: None)  # only to have it advertised
+            self.commands[name] = handler
+            return handler
+
+        return register
+
+    def on_started(self, listener: Callable[[], None]) -> None:
+        """Called after `initialized`, when the session stands and the client may be asked."""
+        self.start_listeners.append(listener)
+
+    def on_edited(self, listener: Callable[[Document, Position], None]) -> None:
+        """Called after each change with where its text ends. It must return at once."""
+        self.edit_listeners.append(listener)
+
+    def announce(self, text: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, printable(f"ifly-ls: {text}")))
+
+    def leave(self, code: int) -> NoReturn:
+        """End the workers and go. What is stored is always whole, so nothing is waited for."""
+        try:
+            if hasattr(self, "session"):
+                self.session.close()
+        finally:
+            os._exit(code)
+
+
+def serve() -> NoReturn:
+    # A stray print, ours or a library's, must not reach the protocol's stream.
+    output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    logging.basicConfig(level=logging.WARNING)  # pygls logs the client's options at INFO
+    server = Server()
+    server.protocol.set_writer(LockedWriter(output))
+    code = 1
+    try:
+        while (body := read_message(sys.stdin.buffer)) is not None:
+            server.protocol.receive(body)
+        code = 0
+    except SystemExit as exit_:
+        code = int(exit_.code or 0)
+    except Exception:
+        logging.getLogger(__name__).exception("The server failed")
+    finally:
+        server.leave(code)

@@ -1,0 +1,176 @@
+"""Searching indexes that are in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numkong
+import numpy as np
+
+from ifly_ls.core.positions import Encoding
+from ifly_ls.index import words
+from ifly_ls.index.arrays import Array, best
+from ifly_ls.index.model import scale_for
+from ifly_ls.index.shards import Shards
+from ifly_ls.search import ranking
+from ifly_ls.search.filters import Filters
+from ifly_ls.search.hits import MOST_HITS, Hit, Repository, make_hit
+from ifly_ls.search.query import Query
+
+
+class Source(NamedTuple):
+    repository: Repository
+    shards: Shards
+
+
+@dataclass(frozen=True)
+class Match:
+    """A ranked chunk. Its text is read only when it is asked for."""
+
+    repository: Repository
+    shards: Shards
+    chunk: int
+    file: int
+    first: int  # rows from 0, inclusive
+    last: int
+    score: float
+    cosine: float | None
+    defined: int | None  # the symbol that the query names, if this chunk holds it
+
+    @cached_property
+    def path(self) -> str:
+        return self.shards.file(self.file).path
+
+    @property
+    def lines(self) -> list[str]:
+        return self.shards.lines(self.file)[self.first : self.last + 1]
+
+    @property
+    def symbol(self) -> str:
+        number = (
+            self.shards.column("chunk_symbol")[self.chunk] if self.defined is None else self.defined
+        )
+        if number < 0:
+            return ""
+        symbol = self.shards.outline(self.file).symbols[number]
+        return f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name
+
+    def hit(self, encoding: Encoding = Encoding.UTF32) -> Hit:
+        file, lines, own = self.shards.file(self.file), self.shards.lines(self.file), self.lines
+        earlier = self.shards.column("chunk_rows")[
+            self.shards.starts("chunk")[self.file] : self.chunk
+        ]
+        twins = earlier[earlier[:, 1] - earlier[:, 0] == self.last - self.first].tolist()
+        return make_hit(
+            self.repository,
+            file.path,
+            file.language,
+            self.first,
+            own,
+            symbol=self.symbol,
+            score=self.score,
+            cosine=self.cosine,
+            modified=file.modified,
+            occurrence=sum(lines[first : last + 1] == own for first, last in twins),
+            encoding=encoding,
+        )
+
+
+def search(
+    sources: Sequence[Source], query: Query, filters: Filters | None = None, most: int = MOST_HITS
+) -> list[Match]:
+    """The best chunks first; equal scores in the order of repository, path and row."""
+    parts = [shard for source in sources for shard in source.shards.parts]
+    shards = sources[0].shards if len(sources) == 1 else Shards(parts)
+    allowed = shards.live_chunks
+    if filters:
+        admitted = np.zeros(shards.size("file"), bool)
+        admitted[[n for n, f in shards.files() if filters.admit(f.path, f.language)]] = True
+        allowed = admitted[shards.chunk_file]
+    if not allowed.any():
+        return []
+
+    defined = _definitions(shards, query)
+    evidence = _evidence(shards, query, defined)
+    scores = ranking.scores(query, evidence) * allowed
+    chunks = best(scores, 2 * most)
+    chunks = chunks[scores[chunks] >= np.sort(scores[chunks])[-most:][:1].max(initial=0)]
+    files = shards.chunk_file[chunks]
+    ends = np.cumsum([source.shards.size("file") for source in sources])
+    cosines = [None] * len(chunks) if evidence.cosine is None else evidence.cosine[chunks].tolist()
+    matches = [
+        Match(sources[s].repository, shards, c, f, *rows, score, cos, defined.get(c, (0, None))[1])
+        for s, c, f, rows, score, cos in zip(
+            ends.searchsorted(files, "right").tolist(),
+            chunks.tolist(),
+            files.tolist(),
+            shards.column("chunk_rows")[chunks].tolist(),
+            scores[chunks].tolist(),
+            cosines,
+            strict=True,
+        )
+    ]
+    paths = {file: shards.file(file).path for file in set(files.tolist())}
+    matches.sort(key=lambda m: (-m.score, m.repository.name, paths[m.file], m.first))
+    return matches[:most]
+
+
+def _evidence(
+    shards: Shards, query: Query, defined: dict[int, tuple[float, int]]
+) -> ranking.Evidence:
+    def postings(term: int) -> tuple[Array, Array, int]:
+        chunks, times = shards.postings(term)
+        return chunks, times, len(chunks)
+
+    defines = np.zeros(shards.size("chunk"), np.float32)
+    defines[list(defined)] = [score for score, _ in defined.values()]
+    return ranking.Evidence(
+        postings,
+        shards.chunk_count,
+        shards.mean_length,
+        shards.column("chunk_length"),
+        shards.column("chunk_kind"),
+        shards.chunk_file,
+        shards.column("file_role").take(shards.chunk_file),
+        None if query.vector is None else _cosines(shards, query.vector),
+        defines,
+    )
+
+
+def _cosines(shards: Shards, vector: Array) -> Array:
+    """An exact scan, by the kernels under usearch: ranking needs every cosine, not the best few."""
+    cosines = np.zeros(shards.size("chunk"), np.float32)
+    for shard, offset in zip(shards.parts, shards.offsets["chunk"], strict=False):
+        vectors = shard.segment.columns["chunk_vector"]
+        if len(vectors) and vectors.shape[1] == len(vector):
+            dots = np.asarray(numkong.cdist(vector[None], vectors, metric="dot"))
+            cosines[offset : offset + len(vectors)] = dots.ravel()
+    return cosines / np.float32(scale_for(len(vector)) ** 2)
+
+
+def _definitions(shards: Shards, query: Query) -> dict[int, tuple[float, int]]:
+    """The chunks that define the name that the query is: how well, and with which symbol."""
+    if not query.name:
+        return {}
+    symbols, _ = shards.holding("symbol_folded", words.keys([words.whole(query.name)]))
+    if not len(symbols):
+        return {}
+    scores = ranking.definition_scores(
+        query, *(shards.take(f"symbol_{c}", symbols) for c in ("name", "owner", "kind", "bodied"))
+    )
+    files, starts = shards.file_of("symbol", symbols), shards.starts("chunk")
+    numbers = symbols - shards.starts("symbol")[files]
+    first_rows = shards.column("chunk_rows")[:, 0]
+    defined: dict[int, tuple[float, int]] = {}
+    for file, row, number, score in zip(
+        files.tolist(),
+        shards.take("symbol_row", symbols),
+        numbers.tolist(),
+        scores.tolist(),
+        strict=True,
+    ):
+        within = first_rows[starts[file] : starts[file + 1]].searchsorted(row, "right")
+        chunk = int(starts[file] + max(within - 1, 0))
+        defined[chunk] = max(defined.get(chunk, (0.0, number)), (score, number), key=lambda d: d[0])
+    return defined

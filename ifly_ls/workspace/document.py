@@ -1,0 +1,76 @@
+"""A document's text at one moment. An edit makes a new one."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ifly_ls.core.positions import Encoding, Position, Range
+from ifly_ls.core.text import printable
+from ifly_ls.core.uris import path_of
+from ifly_ls.syntax.catalogue import canonical, language_of, outlined
+
+# Only these end a line in LSP: a form feed or U+2028 does not.
+_LINE_END = re.compile(r"(\r\n|\n|\r)")
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    uri: str
+    language: str
+    version: int
+    lines: list[str]
+    ends: list[str]  # each line's own terminator; the last line has none
+
+    @classmethod
+    def of(cls, uri: str, text: str, language_id: str = "", version: int = 0) -> "Document":
+        file = path_of(uri)
+        by_name = language_of(file.name if file else uri, text)
+        # Editors call every `.h` the same, and know best only what has no telling name.
+        trusted = by_name in {language.id for language in outlined()} or not language_id
+        return cls(uri, by_name if trusted else canonical(language_id), version, *_split(text))
+
+    @cached_property
+    def path(self) -> Path | None:
+        return path_of(self.uri)
+
+    @cached_property
+    def text(self) -> str:
+        """With LF line ends."""
+        return "\n".join(self.lines)
+
+    @property
+    def newline(self) -> str:
+        return self.ends[0] or "\n"
+
+    def edited(
+        self, span: Range | None, text: str, version: int, encoding: Encoding = Encoding.UTF32
+    ) -> "Document":
+        """With `text` in place of a client's range, or of everything."""
+        if span is None:
+            return Document(self.uri, self.language, version, *_split(text))
+        start, end = sorted(self.clamped(at, encoding) for at in (span.start, span.end))
+        # From the line above, whose CR may join an LF that is put after it.
+        first = max(start.line - 1, 0)
+        above = self.lines[first] + self.ends[first] if start.line else ""
+        before = above + self.lines[start.line][: start.character]
+        after = self.lines[end.line][end.character :] + self.ends[end.line]
+        lines, ends = _split(before + text + after)
+        if self.ends[end.line]:
+            del lines[-1], ends[-1]
+        return replace(
+            self,
+            version=version,
+            lines=self.lines[:first] + lines + self.lines[end.line + 1 :],
+            ends=self.ends[:first] + ends + self.ends[end.line + 1 :],
+        )
+
+    def clamped(self, position: Position, encoding: Encoding = Encoding.UTF32) -> Position:
+        if position.line >= len(self.lines):
+            return Position(len(self.lines) - 1, len(self.lines[-1]))
+        return encoding.from_client(self.lines, position)
+
+
+def _split(text: str) -> tuple[list[str], list[str]]:
+    parts = _LINE_END.split(printable(text))
+    return parts[0::2], [*parts[1::2], ""]
