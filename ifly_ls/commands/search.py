@@ -65,9 +65,10 @@ def similar(call: Call, arguments: SimilarArguments) -> HitPage:
         same = folder and match.repository is folder.source.repository and match.path == path
         return not (same and match.first <= last and match.last >= first)
 
-    return _page(
-        call, text, arguments, is_elsewhere, may_send=not call.snapshot.is_withheld(document)
-    )
+    # A selection leaves the machine only when the user has asked for that.
+    asked = call.snapshot.settings.team.similar_code or bool(arguments.repo_ids)
+    may_send = asked and not call.snapshot.is_withheld(document)
+    return _page(call, text, arguments, is_elsewhere, may_send)
 
 
 def _page(

@@ -47,7 +47,7 @@ def digests(shards: Shards) -> dict[str, str]:
 
 
 @cache
-def _format() -> str:
+def index_format() -> str:
     """A hash of the code that decides what is stored, so no change of it can meet an old index."""
     package = Path(__file__).parents[1]
     sources = [
@@ -63,7 +63,7 @@ class Index:
     """Several processes may hold the same one. A disk that fails only costs the next restart."""
 
     def __init__(self, folder: Path, model: Model | None) -> None:
-        name = hashlib.sha256(f"{_format()} {model and model.identity}".encode()).hexdigest()
+        name = hashlib.sha256(f"{index_format()} {model and model.identity}".encode()).hexdigest()
         self.model = model
         self.shards = Shards()
         self.notices: dict[str, str] = {}

@@ -78,11 +78,19 @@ class Match:
 
 
 def search(
-    sources: Sequence[Source], query: Query, filters: Filters | None = None, most: int = MOST_HITS
+    sources: Sequence[Source],
+    query: Query,
+    filters: Filters | None = None,
+    most: int = MOST_HITS,
+    joined: Shards | None = None,
+    cosines: Array | None = None,
 ) -> list[Match]:
-    """The best chunks first; equal scores in the order of repository, path and row."""
+    """The best chunks first; equal scores in the order of repository, path and row.
+
+    A store that keeps terms, text or vectors elsewhere passes its own `joined` and `cosines`.
+    """
     parts = [shard for source in sources for shard in source.shards.parts]
-    shards = sources[0].shards if len(sources) == 1 else Shards(parts)
+    shards = joined or (sources[0].shards if len(sources) == 1 else Shards(parts))
     allowed = shards.live_chunks
     if filters:
         admitted = np.zeros(shards.size("file"), bool)
@@ -92,13 +100,13 @@ def search(
         return []
 
     defined = _definitions(shards, query)
-    evidence = _evidence(shards, query, defined)
-    scores = ranking.scores(query, evidence) * allowed
+    if cosines is None and query.vector is not None:
+        cosines = _cosines(shards, query.vector)
+    scores = ranking.scores(query, _evidence(shards, cosines, defined)) * allowed
     chunks = best(scores, 2 * most)
     chunks = chunks[scores[chunks] >= np.sort(scores[chunks])[-most:][:1].max(initial=0)]
     files = shards.chunk_file[chunks]
     ends = np.cumsum([source.shards.size("file") for source in sources])
-    cosines = [None] * len(chunks) if evidence.cosine is None else evidence.cosine[chunks].tolist()
     matches = [
         Match(sources[s].repository, shards, c, f, *rows, score, cos, defined.get(c, (0, None))[1])
         for s, c, f, rows, score, cos in zip(
@@ -107,7 +115,7 @@ def search(
             files.tolist(),
             shards.column("chunk_rows")[chunks].tolist(),
             scores[chunks].tolist(),
-            cosines,
+            [None] * len(chunks) if cosines is None else cosines[chunks].tolist(),
             strict=True,
         )
     ]
@@ -117,7 +125,7 @@ def search(
 
 
 def _evidence(
-    shards: Shards, query: Query, defined: dict[int, tuple[float, int]]
+    shards: Shards, cosines: Array | None, defined: dict[int, tuple[float, int]]
 ) -> ranking.Evidence:
     def postings(term: int) -> tuple[Array, Array, int]:
         chunks, times = shards.postings(term)
@@ -133,7 +141,7 @@ def _evidence(
         shards.column("chunk_kind"),
         shards.chunk_file,
         shards.column("file_role").take(shards.chunk_file),
-        None if query.vector is None else _cosines(shards, query.vector),
+        cosines,
         defines,
     )
 

@@ -16,7 +16,8 @@ def register(server: Server) -> None:
     def symbols(call: Call, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         if not params.query.strip() or not call.snapshot.settings.search.workspace_symbols:
             return []
-        page = search(call, SearchArguments(printable(params.query), page_size=_PAGE_SIZE))
+        query = printable(params.query)
+        page = search(call, SearchArguments(query, repo_ids=(".",), page_size=_PAGE_SIZE))
         return [_symbol(hit) for hit in page.content]
 
 
