@@ -48,6 +48,16 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     # Imports
     resolver: str = ""  # a module in resolvers/
 
+    # Types
+    declarations: tuple[str, ...] = ()  # see variables.py; § stands for the variable
+    selves: tuple[str, ...] = ("this",)
+    supers: tuple[str, ...] = ("super",)
+    implicit_self: bool = False  # members can be named without it
+    scattered_members: bool = False  # any file of a folder can add methods to a type
+    untyped: bool = False  # declarations may leave types out
+    accessors: tuple[str, ...] = ()  # members of the standard collections that give an element
+    views: tuple[str, ...] = ()  # those that give a collection of the same elements
+
 
 @cache
 def pattern(source: str) -> re.Pattern[str]:

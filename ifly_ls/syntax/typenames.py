@@ -11,6 +11,9 @@ MAX_LENGTH = 160
 _PATH = r"[^\W\d][\w$]*(?:(?:\.|::|\\)[^\W\d][\w$]*)*"
 _NAME = re.compile(rf"(?<![@\w'])({_PATH})\s*([<\[])?|(?<=')({_PATH})(?=')")
 _RESULT_NAME = re.compile(r"^\(\w+ (?=[\w*\[])|^\{.*")  # `(count int, …)`, and literal types
+_SEPARATOR = re.compile(r"\.|::|\\")
+_LIST = re.compile(r"^\(?\*?(?:\[\w*\]|map\[[^\]]*\]|\.\.\.)|\[\](?=$| ?\|)")
+_MAP = re.compile(r"(?i)map|dict|record|cache")
 _LAST = re.compile(r"[\w$]*$")
 _BRACKETS = re.compile(r"<[^<>]*>|\([^()]*\)|(?<=\w)\[[^\[\]]*\]|(?<=\w )\{[^{}]*\}")
 _BASE = re.compile(rf"(?<![\w=])(?<!= ){_PATH}(?!\w| ?=)")
@@ -59,3 +62,43 @@ def documented(comment: str, tag: str) -> str:
         if not depth:
             return " ".join(comment[start : start + offset].split())
     return ""
+
+
+def parts(name: str) -> list[str]:
+    return _SEPARATOR.split(name)
+
+
+def is_list(written: str) -> bool:
+    """Whether it is a collection in the language's own syntax: `Foo[]`, `[]Foo`, `map[K]Foo`."""
+    return _LIST.search(written) is not None
+
+
+def element(written: str, table: Language) -> str:
+    """The type of what a collection holds, or nothing."""
+    if is_list(written):
+        return _LIST.sub("", written, count=1)
+    name = qualified(written, table)
+    arguments = written.partition(name)[2].lstrip() if name else ""
+    if not arguments.startswith(("<", "[")):
+        return ""
+    pieces = _split(arguments[1:], ",")
+    return pieces[-1] if _MAP.search(name) else pieces[0]
+
+
+def alternatives(written: str) -> list[str]:
+    """The types in `A & B` or `A | B`."""
+    return _split(written, "|&")[:8]
+
+
+def _split(text: str, separators: str) -> list[str]:
+    """At separators outside brackets, up to a closer that has no opener."""
+    pieces, depth = [""], 0
+    for character in text:
+        depth += (character in "<[({") - (character in ">])}")
+        if depth < 0:
+            break
+        if not depth and character in separators:
+            pieces.append("")
+        else:
+            pieces[-1] += character
+    return [piece.strip() for piece in pieces]

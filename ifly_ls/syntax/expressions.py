@@ -1,0 +1,126 @@
+"""Chains such as `a.b(c)[0]->d`, read from text: code that is being typed has no sound tree."""
+
+import re
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ifly_ls.syntax.language import Language, pattern
+
+_ACCESS = r"(?:\?\.|!\.|\.|->|::)"
+_ENDS_IN_ACCESS = re.compile(rf"{_ACCESS}\s*$")
+_PREFIX = re.compile(r"(?:\s+|[&*]|(?:await|new|yield)\b)*")
+_NAME = re.compile(r"#?(?:[^\W\d]|\$)[\w$]*")
+_MEMBER = re.compile(rf"\s*{_ACCESS}\s*({_NAME.pattern})")
+_ARGUMENTS = re.compile(r"<((?:[\w\s.:,*&?\[\]]|<[^<>()]*>)+)>(?=[({]|::)")
+_CAST_AFTER = re.compile(r"\s+as\s+([\w.<>\[\]]+)")
+_CAST_BEFORE = re.compile(r"\(([\w\s.:<>*&]+)\)\s*(?=[\w(&])")
+_BRACKET = re.compile(r"[()\[\]{}]")
+_KEYWORDS = frozenset(("return", "if", "in", "of", "and", "or", "not", "else", "await", "case"))
+
+
+class Step(NamedTuple):
+    what: Literal["name", "call", "index", "cast", "group"]
+    text: str  # the name, the type, or what stands in the brackets
+    generic: str = ""  # a call's type arguments
+
+
+def without_literals(text: str, table: Language) -> str:
+    return _literals(table).sub(lambda match: '""' if match["string"] else " ", text)
+
+
+def chain_before(text: str) -> str | None:
+    """The expression before the `.` that the text ends with."""
+    access = _ENDS_IN_ACCESS.search(text, max(len(text) - 80, 0))
+    if not access:
+        return None
+    end = at = len(text[: access.start()].rstrip())
+    while at:
+        last = text[at - 1]
+        if last in ")]}" or (last == ">" and text[at : at + 1] in "(:{"):
+            opener = _opener_of(text, at - 1)
+            if opener < 0:
+                break
+            at = opener
+        elif last == "!" and at > 1 and (text[at - 2].isalnum() or text[at - 2] in ")]"):
+            at -= 1
+        elif last == "." and text[at] == "(":  # a type assertion
+            at -= 1
+        elif last.isalnum() or last in "_$":
+            start = at
+            while start and (text[start - 1].isalnum() or text[start - 1] in "_$#"):
+                start -= 1
+            if text[start:at] in _KEYWORDS and text[at : at + 1] == "(" and text[start - 1] != ".":
+                break
+            at = start
+            access = _ENDS_IN_ACCESS.search(text, max(at - 80, 0), at)
+            if not access or access[0].strip() == "->" != access[0] or text[:at].endswith(".."):
+                break
+            at = len(text[: access.start()].rstrip())
+        else:
+            break
+    return text[at:end] or None
+
+
+def steps(text: str) -> list[Step]:
+    """The chain that a text starts with."""
+    at = _skip(text)
+    if cast := _CAST_BEFORE.match(text, at):
+        return [Step("cast", cast[1])]
+    found: list[Step] = []
+    if name := _NAME.match(text, at):
+        found, at = [Step("name", name[0])], name.end()
+    elif not text.startswith("(", at):
+        return []
+    while at < len(text):
+        generic = _ARGUMENTS.match(text, at)
+        at = generic.end() if generic else at
+        if member := _MEMBER.match(text, at):
+            found.append(Step("name", member[1]))
+            at = member.end()
+        elif cast := _CAST_AFTER.match(text, at):
+            return [Step("cast", cast[1])] if cast[1] != "const" else found
+        elif text.startswith(("(", "[", "{", ".("), at):
+            asserts = text[at] == "."
+            at += asserts
+            end = _closer_of(text, at)
+            inside = text[at + 1 : end]
+            if asserts or not found:
+                found.append(Step("cast" if asserts else "group", inside))
+            else:
+                found.append(Step("index" if text[at] == "[" else "call", inside))
+                found[-1] = found[-1]._replace(generic=generic[1] if generic else "")
+            at = end + 1
+        elif text[at] == "!":
+            at += 1
+        else:
+            break
+    return found
+
+
+def _skip(text: str) -> int:
+    prefix = _PREFIX.match(text)
+    return prefix.end() if prefix else 0
+
+
+def _closer_of(text: str, opener: int) -> int:
+    depth = 0
+    for bracket in _BRACKET.finditer(text, opener):
+        depth += 1 if bracket[0] in "([{" else -1
+        if not depth:
+            return bracket.start()
+    return len(text)
+
+
+def _opener_of(text: str, closer: int) -> int:
+    closers, openers = (">", "<") if text[closer] == ">" else (")]}", "([{")
+    depth = 0
+    for at in range(closer, -1, -1):
+        depth += (text[at] in closers) - (text[at] in openers)
+        if not depth:
+            return at
+    return -1
+
+
+@cache
+def _literals(table: Language) -> re.Pattern[str]:
+    return pattern(f"(?P<string>{table.strings})|{table.comments}")

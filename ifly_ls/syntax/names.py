@@ -1,0 +1,258 @@
+"""What a name means in a file: types, their ancestors and their members, across files."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ifly_ls.syntax import catalogue, typenames
+from ifly_ls.syntax.imports import Dependency, Modules, Target
+from ifly_ls.syntax.outline import Kind, Outline, Symbol
+from ifly_ls.syntax.project import Definition, Project
+from ifly_ls.syntax.resolvers.paths import distance, folder_of
+
+TYPES = (Kind.CLASS, Kind.ALIAS, Kind.NAMESPACE)
+_MAX_ANCESTORS = 24
+_MAX_OPENED = 12  # outlines read to choose among the definitions of one name
+
+
+class Meaning(NamedTuple):
+    """Definitions that together make one thing, or the files of a module; neither if unknown."""
+
+    definitions: tuple[Definition, ...] = ()
+    files: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.definitions or self.files)
+
+
+class Names:
+    """Looks names up for one document, whose outline shadows the project's copy of it."""
+
+    def __init__(
+        self, path: str, outline: Outline, dependencies: Sequence[Dependency], project: Project
+    ) -> None:
+        self.path, self.project = path, project
+        self.table = catalogue.table(outline.language)
+        self.modules = Modules(project, outline.language)
+        self._visible = {other for each in dependencies for other in each.paths}
+        self._outlines = {path: outline}
+        self._by_name: dict[str, dict[str, list[int]]] = {}
+        self._types: dict[tuple[str, str, int], Meaning] = {}
+        self._lineages: dict[tuple[Definition, ...], list[Definition]] = {}
+
+    def outline(self, path: str) -> Outline:
+        if path not in self._outlines:
+            self._outlines[path] = self.project.outline(path) or Outline("text")
+        return self._outlines[path]
+
+    def symbol(self, definition: Definition) -> Symbol:
+        return self.outline(definition.path).symbols[definition.symbol]
+
+    def type(self, written: str, path: str, scope: int = -1) -> Meaning:
+        """The type that a text names, as read inside one of a file's symbols."""
+        key = written, path, scope
+        if key not in self._types:
+            self._types[key] = Meaning()  # a type may be defined by itself
+            first, *rest = typenames.parts(typenames.qualified(written, self.table))
+            found = self.lookup(first, path, scope, TYPES if not rest else None)
+            for name in rest:
+                found = self.member(found, name, TYPES) or self.member(found, name)
+            if not found and rest and not self.is_imported(first, path):
+                found = self.lookup(rest[-1], path, -1, TYPES) if first != "std" else found
+            self._types[key] = found
+        return self._types[key]
+
+    def lookup(self, name: str, path: str, scope: int, kinds: Sequence[Kind] | None) -> Meaning:
+        """A name that stands alone: nested nearby, in this file, imported, or anywhere."""
+        if not name:
+            return Meaning()
+        outline = self.outline(path)
+        here = self._in_file(path, name, kinds)
+        around = [*self.enclosing(path, scope), -1]
+        for outer in around:
+            nested = [each for each in here if self.symbol(each).parent == outer]
+            if found := [each for each in nested if self._stands_alone(each, outer)]:
+                return Meaning(self._with_parts(found))
+        if binding := self.modules.bound(path, outline).get(name):
+            return self._imported(self.modules.target(path, *binding), kinds)
+        if self.table.implicit_self:
+            for owner in self.owners(path, scope):
+                if inherited := self.member(owner, name, kinds or TYPES):
+                    return inherited
+        return self.anywhere(name, path, kinds)
+
+    def anywhere(self, name: str, path: str, kinds: Sequence[Kind] | None) -> Meaning:
+        """The likeliest definition: visible, then near, and a type's body before its other names."""
+        places = self._elsewhere(self.project.defining(name), path)
+        if self.table.resolver == "go":
+            places = [each for each in places if folder_of(each.path) == folder_of(path)]
+        places.sort(key=lambda each: (each.path not in self._visible, distance(each.path, path)))
+        found = [
+            each
+            for each in self._valid(places[:_MAX_OPENED], name)
+            if self.symbol(each).kind in TYPES or not (kinds or self.symbol(each).owner)
+            if not self.symbol(each).owner or each.path in self._visible
+        ]
+        found.sort(key=lambda each: (bool(self.symbol(each).owner), self._is_other_name(each)))
+        if found and self.symbol(found[0]).kind == Kind.NAMESPACE:
+            return Meaning(tuple(e for e in found if self.symbol(e).kind == Kind.NAMESPACE))
+        return Meaning(self._with_parts([each for each in found if each.path == found[0].path]))
+
+    def namesakes(self, name: str, limit: int) -> list[Definition]:
+        """The definitions of a name in other files; none if there are more than the limit."""
+        places = self.project.defining(name)
+        return self._valid(self._elsewhere(places, self.path), name) if len(places) <= limit else []
+
+    def is_imported(self, name: str, path: str) -> bool:
+        return name in self.modules.bound(path, self.outline(path))
+
+    def member(self, of: Meaning, name: str, kinds: Sequence[Kind] | None = None) -> Meaning:
+        if of.files:
+            return self._imported(self._offered(of.files, name), kinds)
+        for holder in self.lineage(of.definitions):
+            found = [e for e in self._in_file(holder.path, name, kinds) if self._holds(holder, e)]
+            if not found and self.table.scattered_members and not kinds:
+                found = [e for e in self._scattered(holder) if self.symbol(e).name == name]
+            if found:
+                return Meaning(tuple(found))
+        return Meaning()
+
+    def members(self, holder: Definition) -> list[Definition]:
+        """A type's own members, wherever they are written."""
+        count = len(self.outline(holder.path).symbols)
+        every = (Definition(holder.path, index) for index in range(count))
+        found = [each for each in every if self._holds(holder, each)]
+        return found + self._scattered(holder) if self.table.scattered_members else found
+
+    def lineage(self, definitions: tuple[Definition, ...]) -> list[Definition]:
+        """Types, then what they stand for or inherit from, nearest first."""
+        if definitions not in self._lineages:
+            found = self._lineages[definitions] = list(definitions)
+            for each in found:
+                symbol = self.symbol(each)
+                for base in self._bases(symbol) if len(found) < _MAX_ANCESTORS else ():
+                    parents = self.type(base, each.path, symbol.parent).definitions
+                    if each in parents or not parents:  # `class Model(Model)`, or a mixin object
+                        parents = self._other(base, each)
+                    found += [parent for parent in parents if parent not in found]
+        return self._lineages[definitions]
+
+    def enclosing(self, path: str, scope: int) -> list[int]:
+        symbols, found = self.outline(path).symbols, []
+        while scope >= 0:
+            found.append(scope)
+            scope = symbols[scope].parent
+        return found
+
+    def owners(self, path: str, scope: int) -> list[Meaning]:
+        """The types around a symbol, innermost first; itself too if it is one."""
+        found: list[Meaning] = []
+        for index in self.enclosing(path, scope):
+            here = Definition(path, index)
+            symbol = self.symbol(here)
+            if symbol.kind in (Kind.CLASS, Kind.VARIABLE) and symbol.body:
+                found.append(Meaning(self._with_parts([here])))
+            elif symbol.owner and not self._is_nested(here):
+                own = [e for e in self._in_file(path, symbol.owner, None) if self._stands_alone(e)]
+                found.append(Meaning(tuple(own)) or self.anywhere(symbol.owner, path, TYPES))
+        return [each for each in found if each]
+
+    def _bases(self, symbol: Symbol) -> Sequence[str]:
+        if symbol.kind != Kind.ALIAS:
+            return symbol.bases
+        written = symbol.annotation or symbol.type
+        return [] if typenames.is_list(written) else typenames.alternatives(written)
+
+    def _other(self, base: str, heir: Definition) -> tuple[Definition, ...]:
+        binding = self.modules.bound(heir.path, self.outline(heir.path)).get(base)
+        if binding:
+            return self._imported(self.modules.target(heir.path, *binding), None).definitions
+        is_self = base == self.symbol(heir).name
+        return self.anywhere(base, heir.path, TYPES).definitions if is_self else ()
+
+    def _offered(self, files: tuple[str, ...], name: str) -> Target:
+        follows = self.table.resolver in ("node", "python")
+        return (self.modules.exported(files[0], name) if follows else None) or Target(files, name)
+
+    def _imported(self, target: Target, kinds: Sequence[Kind] | None) -> Meaning:
+        files, name = target
+        if not name:
+            # `require` gives what the module set as its exports.
+            default = self.outline(files[0]).default if len(files) == 1 else ""
+            whole = self._in_file(files[0], default, None) if default else []
+            return Meaning(tuple(filter(self._stands_alone, whole))) or Meaning((), files)
+        if len(files) > 2:
+            defining = {each.path for each in self.project.defining(name)}
+            files = tuple(path for path in files if path in defining)
+        found = [each for path in files for each in self._in_file(path, name, None)]
+        found = [each for each in found if not self.symbol(each).owner] or (
+            found if self.table.implicit_self else []
+        )
+        wanted = [each for each in found if kinds and self.symbol(each).kind in kinds]
+        return Meaning(tuple(wanted or found))
+
+    def _in_file(self, path: str, name: str, kinds: Sequence[Kind] | None) -> list[Definition]:
+        symbols = self.outline(path).symbols
+        if path not in self._by_name:
+            by_name = self._by_name[path] = {}
+            for index, symbol in enumerate(symbols):
+                by_name.setdefault(symbol.name, []).append(index)
+        found = self._by_name[path].get(name, ())
+        return [Definition(path, i) for i in found if not kinds or symbols[i].kind in kinds]
+
+    def _stands_alone(self, definition: Definition, outer: int = -1) -> bool:
+        """Whether code can name it without its owner."""
+        symbol = self.symbol(definition)
+        return not symbol.owner or (outer >= 0 and symbol.kind in TYPES)
+
+    def _is_nested(self, definition: Definition) -> bool:
+        symbol, symbols = self.symbol(definition), self.outline(definition.path).symbols
+        return symbol.parent >= 0 and symbols[symbol.parent].kind != Kind.NAMESPACE
+
+    def _is_other_name(self, definition: Definition) -> bool:
+        symbol = self.symbol(definition)
+        return symbol.kind == Kind.ALIAS and symbol.type == symbol.name
+
+    def _holds(self, holder: Definition, member: Definition) -> bool:
+        symbol = self.symbol(member)
+        if symbol.parent == holder.symbol:
+            return True
+        if symbol.owner != self.symbol(holder).name or member == holder:
+            return False
+        above = self.enclosing(member.path, symbol.parent)
+        return holder.symbol in above or not self._is_nested(member)
+
+    def _scattered(self, holder: Definition) -> list[Definition]:
+        """Members that are written in the package's other files."""
+        name, folder = self.symbol(holder).name, folder_of(holder.path)
+        places = [e for e in self.project.members_of(name) if folder_of(e.path) == folder]
+        if holder.path != self.path and folder_of(self.path) == folder:
+            own = enumerate(self.outline(self.path).symbols)
+            places = [each for each in places if each.path != self.path]
+            places += [Definition(self.path, i) for i, symbol in own if symbol.owner == name]
+        return [e for e in self._valid(places) if e.path != holder.path]
+
+    def _with_parts(self, found: list[Definition]) -> tuple[Definition, ...]:
+        """With the other parts of a partial class."""
+        if not found or "partial " not in (symbol := self.symbol(found[0])).signature:
+            return tuple(found)
+        places = self._elsewhere(self.project.defining(symbol.name), found[0].path)
+        namespace = self.outline(found[0].path).namespace
+        return tuple(found) + tuple(
+            each
+            for each in self._valid(places[:_MAX_OPENED], symbol.name)
+            if self.symbol(each).kind == Kind.CLASS
+            and self.outline(each.path).namespace == namespace
+        )
+
+    def _elsewhere(self, places: Iterable[Definition], path: str) -> list[Definition]:
+        return [each for each in places if each.path not in (path, self.path)]
+
+    def _valid(self, places: Iterable[Definition], name: str = "") -> list[Definition]:
+        """Those in a related language that still are what the project took them for."""
+        return [
+            each
+            for each in places
+            if each.symbol < len((outline := self.outline(each.path)).symbols)
+            and catalogue.table(outline.language).resolver == self.table.resolver
+            and name in ("", outline.symbols[each.symbol].name)
+        ]
