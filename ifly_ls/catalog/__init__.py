@@ -1,0 +1,1 @@
+"""What must last: repositories, documents, users and jobs, in SQLite or PostgreSQL."""

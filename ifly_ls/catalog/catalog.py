@@ -1,0 +1,68 @@
+"""A store, with the model and the limits that it is used with."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ifly_ls.catalog.clone import discard
+from ifly_ls.catalog.jobs import Jobs
+from ifly_ls.catalog.library import Library
+from ifly_ls.catalog.records import User
+from ifly_ls.catalog.stores.sqlite import SqliteStore, catalog_file
+from ifly_ls.catalog.stores.store import Indexes, Store
+from ifly_ls.catalog.users import Users
+from ifly_ls.core.errors import require
+from ifly_ls.core.settings import IndexSettings
+
+if TYPE_CHECKING:
+    from ifly_ls.index.model import Model
+    from ifly_ls.readers.guard import Guard
+
+
+def open_store(database: str | None = None) -> Store:
+    """PostgreSQL at that address, else the embedded store."""
+    if not database:
+        return SqliteStore(catalog_file())
+    require("psycopg_pool", "server")
+    from ifly_ls.catalog.stores.postgres import PostgresStore
+
+    return PostgresStore(database)
+
+
+class Catalog:
+    def __init__(
+        self,
+        store: Store,
+        model: Callable[[], "Model | None"] = lambda: None,
+        guard: "Guard | None" = None,
+        max_file_bytes: int = IndexSettings().max_file_bytes,
+    ) -> None:
+        """`model` is called only by work that needs it. Without a guard, any host is cloned."""
+        self.store, self.guard, self.max_file_bytes = store, guard, max_file_bytes
+        self.users, self.jobs = Users(store), Jobs(self)
+        self._model = model
+        self._indexes: tuple[Model | None, Indexes] | None = None
+        self._lock = threading.Lock()
+
+    def seen_by(self, user: User) -> Library:
+        return Library(self, user)
+
+    def indexes(self) -> Indexes:
+        model = self._model()
+        with self._lock:
+            if not self._indexes or self._indexes[0] is not model:
+                self._indexes = model, self.store.indexes(model)
+            return self._indexes[1]
+
+    def clone_folder(self, collection_id: str) -> Path:
+        return self.store.scratch(collection_id) / "clone"
+
+    def erase(self, collection_id: str) -> None:
+        if self._indexes:
+            self._indexes[1].forget(collection_id)
+        discard(self.store.scratch(collection_id))
+        self.store.erase(collection_id)
+
+    def close(self) -> None:
+        self.store.close()

@@ -1,0 +1,54 @@
+"""The embedded catalog as a service of a workspace. Nothing is opened until it is needed."""
+
+import threading
+from typing import TYPE_CHECKING, Protocol, cast
+
+from ifly_ls.catalog.records import LOCAL_USER, Collection
+from ifly_ls.core.progress import Report
+from ifly_ls.core.settings import Settings
+
+if TYPE_CHECKING:
+    from ifly_ls.catalog.library import Library
+    from ifly_ls.catalog.stores.sqlite_indexes import SqliteIndexes
+    from ifly_ls.index.model import Model
+    from ifly_ls.search.engine import Source
+
+
+class Host(Protocol):
+    @property
+    def settings(self) -> Settings: ...
+
+    def wait_for_model(self) -> "Model | None": ...
+
+
+class LocalCatalog:
+    def __init__(self, workspace: Host) -> None:
+        self.closing = threading.Event()
+        self._workspace = workspace
+        self._library: Library | None = None
+        self._lock = threading.Lock()
+
+    def existing(self) -> "Library | None":
+        from ifly_ls.catalog.stores.sqlite import catalog_file
+
+        return self.created() if self._library or catalog_file().exists() else None
+
+    def created(self) -> "Library":
+        from ifly_ls.catalog.catalog import Catalog, open_store
+
+        with self._lock:
+            if not self._library:
+                catalog = Catalog(open_store(), self._workspace.wait_for_model)
+                self._library = catalog.seen_by(LOCAL_USER)
+        self._library.catalog.max_file_bytes = self._workspace.settings.index.max_file_bytes
+        self._library.catalog.jobs.notice_stopped()
+        return self._library
+
+    def source(self, collection: Collection, report: Report) -> "Source":
+        """Its index, to be ranked together with the workspace's."""
+        return cast("SqliteIndexes", self.created().catalog.indexes()).source(collection, report)
+
+    def close(self) -> None:
+        self.closing.set()
+        if self._library:
+            self._library.catalog.close()

@@ -1,0 +1,44 @@
+"""A search over collections: what is asked, and how ranked chunks become hits."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ifly_ls.catalog.records import Collection, file_uri
+from ifly_ls.index.shards import Shards
+from ifly_ls.search.engine import Match, Source
+from ifly_ls.search.filters import Filters
+from ifly_ls.search.hits import Hit, Repository
+
+
+class Search(NamedTuple):
+    text: str
+    languages: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    offset: int = 0
+    limit: int = 10
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(self.languages, self.paths)
+
+    def page(self, matches: Sequence[Match]) -> Sequence[Match]:
+        return matches[self.offset : self.offset + self.limit]
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    total: int
+
+
+def source_of(collection: Collection, shards: Shards) -> Source:
+    repository = Repository(
+        id=collection.id,
+        name=collection.name,
+        uri_of=lambda path: file_uri(collection.id, path),
+        url=collection.repo_url,
+        branch=collection.branch,
+        type=str(collection.repo_type),
+        is_open=collection.is_open,
+        is_public=collection.is_public,
+    )
+    return Source(repository, shards)

@@ -1,0 +1,1 @@
+"""Where a catalog lives. `store.py` is the interface; SQLite and PostgreSQL each meet it."""

@@ -1,0 +1,1 @@
+"""The team server: one catalog offered over HTTP."""

@@ -1,0 +1,108 @@
+"""Searching code and documents."""
+
+import re
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType
+
+from ifly_ls.catalog.records import CODE, NotFound, Passage
+from ifly_ls.catalog.searching import Search
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.records import Record
+from ifly_ls.search.hits import MOST_HITS, PAGE_TYPE, Hit
+from ifly_ls.server.bodies import Name, Names, Page, Paging, Query, Text
+from ifly_ls.server.highlighting import Runs, highlighted
+from ifly_ls.server.table import API, REST, Caller, route
+from ifly_ls.syntax.catalogue import outlined
+
+Limit = Annotated[int, Meta(ge=1, le=MOST_HITS)]
+_MOST_WILDCARDS = 3  # in a glob; each one multiplies the time that a match can take
+
+
+class CodeQuery(Paging, frozen=True, kw_only=True):
+    content: Query
+    repo_ids: Names = ()
+    except_repo_keys: Names = ()
+    languages: Names = ()
+    paths: Annotated[tuple[Name, ...], Meta(max_length=20)] = ()
+    highlight: bool = False
+
+
+class CodePage(Page[Hit], frozen=True, kw_only=True):
+    count: int
+    type: str
+    highlights: list[Runs] | UnsetType = UNSET
+
+
+class Listed(Record, frozen=True):
+    """An entry of a list route, sent back whole."""
+
+    id: Name
+
+
+class KnowledgeQuery(Record, frozen=True):
+    search_content: Query
+    knowledge_list: Annotated[tuple[Name | Listed, ...], Meta(max_length=1000)] = ()
+    limit: Limit = 10
+
+    @property
+    def refs(self) -> list[str]:
+        return [ref if isinstance(ref, str) else ref.id for ref in self.knowledge_list]
+
+
+class RepositoryQuery(KnowledgeQuery, frozen=True):
+    search_type: Literal[0, 1] | None = None
+    repo_key: Text = ""
+
+
+class Languages(Record, frozen=True):
+    list: list[str]
+
+
+@route(f"{API}/code/search", type=PAGE_TYPE)
+def search_code(caller: Caller, request: CodeQuery) -> CodePage:
+    """Search the repositories that the user may see, or those in `repoIds` (ids or names)."""
+    if any(len(re.findall(r"\*\*/?|\*", glob)) > _MOST_WILDCARDS for glob in request.paths):
+        raise InputError(f"paths: a glob may have {_MOST_WILDCARDS} wildcards at most.")
+    search = Search(
+        request.content, request.languages, request.paths, request.offset, request.page_size
+    )
+    named = caller.library.find_all(request.repo_ids, CODE)
+    searched = [c for c in named if c.repo_key not in request.except_repo_keys]
+    hits, total = caller.library.search(search, searched)
+    runs = (highlighted(hit.code, hit.language, hit.file_name) for hit in hits)
+    highlights = list(runs) if request.highlight else UNSET
+    return CodePage(
+        content=hits, count=total, type=PAGE_TYPE, highlights=highlights, **request.frame(total)
+    )
+
+
+@route(f"{REST}/code/searchInRepo")
+def search_in_repository(caller: Caller, request: RepositoryQuery) -> list[Hit]:
+    """With `searchType` 0, search the repository of `repoKey`; with 1, those in `knowledgeList`."""
+    refs = request.refs
+    if request.search_type == 0 or (request.search_type is None and request.repo_key):
+        if not request.repo_key:
+            raise InputError("repoKey: it is needed when searchType is 0.")
+        if not (repository := caller.library.repositories.with_key(request.repo_key)):
+            raise NotFound("There is no repository with this repoKey.")
+        refs = [repository.id]
+    return caller.library.search_code(request.search_content, refs, request.limit)
+
+
+@route(f"{REST}/doc/search")
+def search_documents(caller: Caller, request: KnowledgeQuery) -> list[Passage]:
+    """Search the document collections in `knowledgeList`; an empty list means all."""
+    return caller.library.search_documents(request.search_content, request.refs, request.limit)
+
+
+@route(f"{API}/code/getLanguages", type="CODE_SEARCH_GET_CODESEARCH_LANGUAGE_LIST")
+def list_languages(caller: Caller) -> Languages:
+    """The languages with outlines. Filters take these names, and the ids that hits carry."""
+    return Languages([language.title for language in outlined()])
+
+
+@route(f"{REST}/rag/repoLangExtEnable")
+def list_extensions(caller: Caller) -> list[str]:
+    """The extensions of the languages with outlines. Other text is indexed by its lines."""
+    return sorted({ending for language in outlined() for ending in language.extensions})

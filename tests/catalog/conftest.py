@@ -1,0 +1,50 @@
+from contextlib import closing
+
+import pytest
+
+from ifly_ls.catalog.catalog import Catalog, open_store
+from ifly_ls.index.model import load
+from tests.support.databases import postgres
+from tests.support.git_host import GitHost
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("IFLY_LS_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("IFLY_LS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("IFLY_LS_CONFIG", str(tmp_path / "config.toml"))
+    monkeypatch.delenv("IFLY_LS_SECRET_KEY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def database_server():
+    with postgres("fsync=off") as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """What `--database` would be given."""
+    if request.param == "sqlite":
+        return None
+    return request.getfixturevalue("database_server").new_database()
+
+
+@pytest.fixture
+def catalog(database):
+    with closing(Catalog(open_store(database), lambda: load("auto"))) as catalog:
+        yield catalog
+
+
+@pytest.fixture
+def member(catalog):
+    def add(name, enterprise="acme"):
+        return catalog.seen_by(catalog.users.identify(catalog.users.add(name, enterprise)))
+
+    return add
+
+
+@pytest.fixture
+def host(tmp_path):
+    with GitHost(tmp_path / "host") as host:
+        yield host

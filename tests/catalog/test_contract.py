@@ -1,0 +1,296 @@
+"""What both stores must do alike."""
+
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from ifly_ls.catalog import jobs
+from ifly_ls.catalog.catalog import Catalog, open_store
+from ifly_ls.catalog.records import (
+    CODE,
+    LOCAL_USER,
+    File,
+    Forbidden,
+    NotFound,
+    Status,
+    content_hash,
+)
+from ifly_ls.catalog.remotes import Login
+from ifly_ls.catalog.repositories import Upload
+from ifly_ls.catalog.searching import Search
+from ifly_ls.core.errors import Cancelled, InputError
+from ifly_ls.core.progress import unreported
+from tests.catalog.samples import HANDBOOK, PAGES, PROJECT, function
+
+
+def send(library, key, files):
+    records = [Upload(key, path, text, "AD"[text is None]) for path, text in files.items()]
+    library.repositories.upload(records)
+    return library.repositories.with_key(key)
+
+
+def upload(library, key, files):
+    id = send(library, key, files).id
+    library.catalog.jobs.finish(id)
+    return library.find(id)
+
+
+def paths(library, query, *refs):
+    return [hit.file_path for hit in library.search_code(query, refs)]
+
+
+def test_a_hit_is_the_stored_rows_of_its_repository(member):
+    ann = member("ann")
+    repository = upload(ann, "app", PROJECT)
+    hit = ann.search_code("reject an expired refresh token")[0]
+    assert (repository.status, repository.files) == (Status.READY, 3)
+    assert (hit.file_path, hit.start_row, hit.end_row) == ("auth/tokens.py", 1, 4)
+    assert hit.code == PROJECT["auth/tokens.py"].rstrip()
+    assert (hit.repo_name, hit.language, hit.symbol) == ("app", "python", "validate_refresh_token")
+    assert hit.uri == f"ifly://{repository.id}/auth/tokens.py"
+    assert 0.2 < hit.code_vector <= 1
+    assert paths(ann, "RetryRequest")[0] == "net/retry.go"
+    assert paths(ann, "发票金额")[0] == "ui/Invoice.java"
+
+
+def test_filters_apply_before_paging(member):
+    ann = member("ann")
+    many = {f"lib/parse{n}.py": function(f"parse_header_{n}") for n in range(7)}
+    go = {"cmd/parse.go": "package cmd\n\nfunc parseHeader() {\n\treturn\n}\n"}
+    repositories = [upload(ann, "app", many | go)]
+
+    def found(**fields):
+        return ann.search(Search("parse header", **fields), repositories)
+
+    whole = found(languages=("Python",))
+    assert whole.total == 7
+    assert found(languages=("python",), offset=3, limit=3).hits == whole.hits[3:6]
+    assert {hit.file_path for hit in found(paths=("cmd/**",)).hits} == set(go)
+    assert found(languages=("java",)).total == 0
+
+
+def test_any_history_of_uploads_equals_one_upload(member):
+    ann, chance, files = member("ann"), random.Random(7), {}
+    words = ["cache", "retry", "socket", "ledger", "window", "parse"]
+    for _ in range(12):
+        batch = {
+            f"m{chance.randrange(25)}.py": function("_".join(chance.sample(words, 3)))
+            if chance.random() < 0.7
+            else None
+            for _ in range(chance.randrange(1, 12))
+        }
+        upload(ann, "stepwise", batch)
+        files = {path: text for path, text in (files | batch).items() if text}
+    upload(ann, "whole", files)
+
+    def ranking(key, word):
+        hits = ann.search_code(word, [key], limit=100)
+        return [(hit.file_path, hit.code, round(hit.score, 3)) for hit in hits]
+
+    assert ann.manifest("stepwise") == {path: content_hash(text) for path, text in files.items()}
+    for word in words:
+        assert ranking("stepwise", word) == ranking("whole", word) != []
+
+
+def test_a_refused_batch_stores_nothing(member):
+    ann = member("ann")
+    with pytest.raises(InputError, match=r"\[1\]\.path"):
+        send(ann, "app", {"good.py": "x = 1", "a/../../bad.py": "x = 2"})
+    assert ann.collections() == []
+
+
+def test_secrets_and_binaries_are_not_kept(member):
+    ann = member("ann")
+    upload(ann, "app", {"config.py": "hunter2 = 1\n"})
+    key = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow" * 10 + "\nhunter2\n"
+    repository = upload(ann, "app", {".env": "hunter2=1", "a.py": "\0hunter2", "config.py": key})
+    assert (repository.files, paths(ann, "hunter2")) == (0, [])
+    with pytest.raises(NotFound):
+        ann.read("app", ".env")
+
+
+def test_what_a_user_sees_follows_from_owner_and_enterprise(member, catalog):
+    ann, bob, eve = member("ann"), member("bob"), member("ann", "rival")
+    id = upload(ann, "app", PROJECT).id
+    outsiders = [eve, catalog.seen_by(LOCAL_USER)]
+
+    def assert_blind(library):
+        assert library.collections() == library.search_code("refresh token") == []
+        assert library.repositories.with_key("app") is None
+        for attempt in (library.find, library.manifest, library.remove, library.reindex):
+            with pytest.raises(NotFound):
+                attempt(id)
+
+    for library in (bob, *outsiders):
+        assert_blind(library)
+    ann.share(id, 1)
+    assert paths(bob, "refresh token")[0] == "auth/tokens.py"
+    assert bob.read(id, "net/retry.go").text == PROJECT["net/retry.go"]
+    for attempt in (bob.remove, bob.reindex, lambda id: bob.share(id, 0)):
+        with pytest.raises(Forbidden):
+            attempt(id)
+    for library in outsiders:
+        assert_blind(library)
+    ann.share(id, 0)
+    assert_blind(bob)
+
+
+def test_one_key_from_two_users_makes_two_repositories(member):
+    ann, bob = member("ann"), member("bob")
+    ann.share(upload(ann, "app", {"a.py": function("ann_wrote")}).id, 1)
+    upload(bob, "app", {"a.py": function("bob_wrote")})
+    assert [hit.symbol for hit in bob.search_code("wrote", ["app"])] == ["bob_wrote"]
+    assert [hit.symbol for hit in ann.search_code("wrote")] == ["ann_wrote"]
+    assert {hit.symbol for hit in bob.search_code("wrote")} == {"ann_wrote", "bob_wrote"}
+
+
+def test_a_passage_keeps_its_heading_or_page(member):
+    ann = member("ann")
+    ann.add_documents(
+        "wiki", [File("tests/handbook.md", HANDBOOK, "Handbook"), File("a.pdf", PAGES)]
+    )
+    tokens = ann.search_documents("how long do refresh tokens live")[0]
+    assert (tokens.collection, tokens.path, tokens.title) == (
+        "wiki",
+        "tests/handbook.md",
+        "Handbook",
+    )
+    assert (tokens.heading, tokens.page, tokens.end_row) == ("Handbook > Credentials", None, 5)
+    assert tokens.content.endswith("thirty days.")
+    assert ann.search_documents("什么时候发布")[0].heading == "Handbook > 部署"
+    backups = ann.search_documents("backups")[0]
+    assert (backups.path, backups.page, backups.start_row) == ("a.pdf", 2, 4)
+    assert ann.search_code("refresh tokens") == []
+
+
+def test_adding_documents_again_updates_them(member):
+    ann = member("ann")
+    ann.add_documents("wiki", [File("a.md", "Backups are weekly."), File("b.md", "Backups hum.")])
+    assert ann.add_documents("wiki", [File("a.md", "Backups are daily.")]).files == 2
+    ann.remove_files("wiki", ["b.md"])
+    assert [p.content for p in ann.search_documents("backups")] == ["Backups are daily."]
+    ann.remove("wiki")
+    assert ann.collections() == ann.search_documents("backups") == []
+
+
+def test_the_old_index_serves_until_the_new_one_is_whole(member, catalog):
+    ann = member("ann")
+    id = upload(ann, "app", {"a.py": function("ledger_before")}).id
+    filler = "".join(function(f"step_{n}") for n in range(3000))
+    send(ann, "app", {"a.py": function("ledger_after")} | {f"f{n}.py": filler for n in range(4)})
+    seen, stop = [], threading.Event()
+
+    def look_and_stop(progress):
+        seen.append((ann.find(id).status, ann.search_code("ledger")[0].symbol))
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        catalog.jobs.try_run(id, look_and_stop, stop)
+    assert seen == [(Status.INDEXING, "ledger_before")]
+    assert ann.find(id).status is Status.PENDING
+    catalog.jobs.finish(id)
+    assert [hit.symbol for hit in ann.search_code("ledger") if hit.file_path == "a.py"] == [
+        "ledger_after"
+    ]
+
+
+def test_an_upload_during_a_job_is_not_lost(member, catalog):
+    ann = member("ann")
+    id = send(ann, "app", {"a.py": function("first_ledger")}).id
+    catalog.jobs.try_run(
+        id, lambda _: send(ann, "app", {"b.py": function("second_ledger")}), threading.Event()
+    )
+    assert ann.find(id).status is Status.PENDING
+    catalog.jobs.finish(id)
+    assert sorted(paths(ann, "ledger")) == ["a.py", "b.py"]
+
+
+def test_a_job_runs_in_one_place_only(member, catalog, database):
+    id = send(member("ann"), "app", PROJECT).id
+    with closing(open_store(database)) as other, other.lock(id) as held:
+        assert held and not catalog.jobs.try_run(id, unreported, threading.Event())
+    assert catalog.jobs.try_run(id, unreported, threading.Event())
+
+
+def test_a_job_that_keeps_dying_is_given_up(member, catalog, monkeypatch):
+    ann = member("ann")
+    id = send(ann, "app", PROJECT).id
+    for _ in range(jobs.MAX_ATTEMPTS):
+        with monkeypatch.context() as fault, pytest.raises(ZeroDivisionError):
+            fault.setattr(catalog.indexes(), "update", lambda *_: 1 / 0)
+            catalog.jobs.finish(id)
+        assert ann.find(id).status.busy
+    catalog.jobs.finish(id)
+    assert (ann.find(id).status, ann.find(id).message[:20]) == (
+        Status.FAILED,
+        "The work was cut off",
+    )
+    assert upload(ann, "app", PROJECT).status is Status.READY
+
+
+def test_a_repository_removed_during_its_job_leaves_nothing(member, catalog):
+    ann = member("ann")
+    id = send(ann, "app", PROJECT).id
+    catalog.jobs.finish(id, lambda _: ann.collections() and ann.remove(id))
+    assert ann.collections() == catalog.jobs.waiting() == []
+    assert not catalog.store.scratch(id).exists()
+
+
+def test_writers_side_by_side_lose_nothing(member, catalog):
+    ann = member("ann")
+
+    def write(n):
+        keys = ["one", "two"] if n % 2 else ["two", "one"]
+        ann.repositories.upload([Upload(key, f"{n}.py", function(f"f{n}")) for key in keys])
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(write, range(40)))
+    assert [c.files for c in ann.collections(CODE)] == [40, 40]
+
+
+def test_a_clone_follows_its_branch(member, catalog, host):
+    ann = member("ann")
+    host.tokens["team/app"] = "s3cret"
+    url = host.commit("team/app", PROJECT)
+    id = ann.repositories.add(url).id
+    catalog.jobs.finish(id)
+    assert ann.repositories.status(url).status is Status.TOKEN_MISSING_OR_REFUSED
+    ann.repositories.set_host_token(Login("s3cret"))
+    catalog.jobs.finish(id)
+    assert (ann.find(id).state, ann.find(id).branch) == ("ready", "main")
+
+    host.commit("team/app", {"net/retry.go": None, "net/retry.py": function("retry_request")})
+    catalog.jobs.finish(ann.reindex("app").id)
+    assert [path for path in paths(ann, "retry request") if "retry" in path] == ["net/retry.py"]
+    ann.remove(id)
+    for table in ("files", "git_tokens", "jobs"):
+        assert catalog.store.query(f"SELECT count(*) FROM {table}") == [(0,)]
+
+
+def test_indexes_are_rebuilt_for_another_model(member, catalog, database):
+    ann = member("ann")
+    id = upload(ann, "app", PROJECT).id
+    assert catalog.jobs.queue_outdated() == 0
+    with closing(Catalog(open_store(database))) as keywords_only:
+        keywords_only.store.forget_model()
+        assert keywords_only.jobs.queue_outdated() == 1
+        keywords_only.jobs.finish(id)
+        hit = keywords_only.seen_by(ann.user).search_code("refresh token")[0]
+        assert (hit.file_path, hit.code_vector) == ("auth/tokens.py", None)
+
+
+def test_a_revoked_user_has_no_token_and_loses_no_data(catalog):
+    tokens = [catalog.users.add("ann", "acme") for _ in range(2)]
+    ann = catalog.users.identify(tokens[0])
+    assert catalog.users.identify(tokens[1]) == ann
+    assert not set(tokens) & {
+        hash for (hash,) in catalog.store.query("SELECT hash FROM api_tokens")
+    }
+    send(catalog.seen_by(ann), "app", PROJECT)
+    catalog.users.revoke(ann)
+    assert [catalog.users.identify(token) for token in tokens] == [None, None]
+    again = catalog.users.identify(catalog.users.add("ann", "acme"))
+    assert catalog.seen_by(again).find("app").files == 3

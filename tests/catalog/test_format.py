@@ -1,0 +1,113 @@
+"""A stored catalog opens in every later release, and no earlier one touches it."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from ifly_ls.catalog import logins
+from ifly_ls.catalog.catalog import Catalog, open_store
+from ifly_ls.catalog.moving import copy_catalog
+from ifly_ls.catalog.remotes import Login, parse_remote
+from ifly_ls.catalog.stores import schema
+from ifly_ls.catalog.stores.sqlite import catalog_file
+from ifly_ls.core.errors import IflyError, InputError
+
+NEXT_STEP = "ALTER TABLE users ADD COLUMN email TEXT;\nCREATE TABLE teams (name TEXT)"
+
+
+@pytest.fixture
+def version_1(monkeypatch):
+    """A catalog as the first release wrote it. That file is never changed."""
+    monkeypatch.setenv("IFLY_LS_SECRET_KEY", "the key of version 1")
+    catalog_file().parent.mkdir(parents=True)
+    with closing(sqlite3.connect(catalog_file())) as db:
+        db.executescript(Path(__file__).with_name("version-1.sql").read_text("utf-8"))
+
+
+def assert_holds_version_1(store):
+    catalog = Catalog(store)
+    ann = catalog.seen_by(catalog.users.identify("ifly_version_1"))
+    catalog.jobs.queue_outdated()
+    for id in catalog.jobs.waiting():
+        catalog.jobs.finish(id)
+    assert [(c.name, c.state) for c in ann.collections()] == [
+        ("app", "ready"),
+        ("pushed", "ready"),
+        ("wiki", "ready"),
+    ]
+    assert ann.search_code("refresh token")[0].file_path == "auth/tokens.py"
+    assert ann.search_code("queued_ledger")[0].repo_name == "pushed"
+    assert ann.search_documents("backups")[0].page == 2
+    with store.reading() as db:
+        login = logins.find(db, ann.user.id, parse_remote(ann.find("app").repo_url))
+    assert login == Login("git-token", "ann")
+
+
+def test_version_1_opens(version_1):
+    with closing(open_store()) as store:
+        assert_holds_version_1(store)
+
+
+def test_a_catalog_moves_to_postgres_once(version_1, database_server):
+    with closing(open_store()) as old, closing(open_store(database_server.new_database())) as new:
+        assert copy_catalog(old, new)["collections"] == 3
+        assert_holds_version_1(new)
+        with pytest.raises(InputError, match="already holds"):
+            copy_catalog(old, new)
+        assert_holds_version_1(old)
+
+
+def test_a_later_release_migrates_and_this_one_then_refuses(catalog, database, monkeypatch):
+    token = catalog.users.add("ann", "acme")
+    with monkeypatch.context() as later:
+        later.setattr(schema, "STEPS", [*schema.STEPS, NEXT_STEP])
+        with closing(Catalog(open_store(database))) as upgraded:
+            assert upgraded.users.identify(token).name == "ann"
+            assert upgraded.store.query("SELECT email FROM users WHERE name = 'ann'") == [(None,)]
+    for attempt in (lambda: open_store(database), lambda: catalog.users.add("bob", "acme")):
+        with pytest.raises(IflyError, match="newer release"):
+            attempt()
+
+
+def test_a_migration_that_fails_changes_nothing(catalog, database, monkeypatch):
+    with monkeypatch.context() as later, pytest.raises(IflyError):
+        later.setattr(schema, "STEPS", [*schema.STEPS, f"{NEXT_STEP};\nSELECT nonsense"])
+        open_store(database)
+    with closing(open_store(database)) as store:
+        assert store.query("SELECT * FROM users") == [("local", "local", "", 0)]
+
+
+@pytest.mark.parametrize("content", ["newer", "garbage"])
+def test_a_file_that_is_refused_is_untouched(version_1, content):
+    with closing(sqlite3.connect(catalog_file())) as db:
+        db.execute("PRAGMA user_version = 99")
+    if content == "garbage":
+        catalog_file().write_bytes(b"not a database, but maybe all that is left of one" * 99)
+    before = catalog_file().read_bytes()
+    with pytest.raises(
+        IflyError, match="newer release" if content == "newer" else "not a database"
+    ):
+        open_store()
+    assert list(catalog_file().parent.iterdir()) == [catalog_file()]
+    assert catalog_file().read_bytes() == before
+
+
+def test_many_can_open_a_new_catalog_at_once(database):
+    def add_user(number):
+        with closing(Catalog(open_store(database))) as catalog:
+            catalog.users.add(f"user{number}", "acme")
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(add_user, range(8)))
+    with closing(Catalog(open_store(database))) as catalog:
+        assert len(catalog.users.members()) == 8
+
+
+@pytest.mark.parametrize("url", ["mysql://a:hunter2@h/d", "postgresql://a:x@hunter2@127.0.0.1/d"])
+def test_a_bad_database_address_is_not_repeated(url):
+    with pytest.raises(InputError, match="--database") as refusal:
+        open_store(url)
+    assert "hunter2" not in str(refusal.value)
