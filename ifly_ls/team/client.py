@@ -11,6 +11,7 @@ from ifly_ls.core.records import parse
 from ifly_ls.core.settings import Settings, TeamSettings
 from ifly_ls.readers import http
 from ifly_ls.readers.urls import redacted
+from ifly_ls.search.hits import Hit
 
 API = "/api/ragserver/v1"
 REST = "/restapi/ragserver/v1"
@@ -42,6 +43,15 @@ class _Page(msgspec.Struct, rename="camel"):
     total_page: int
 
 
+class Manifest(msgspec.Struct):
+    files: dict[str, str]
+
+
+class TeamHits(msgspec.Struct):
+    content: list[Hit]
+    total: int
+
+
 class TeamClient:
     def __init__(self, settings: TeamSettings) -> None:
         self.url = settings.url.rstrip("/")
@@ -66,6 +76,11 @@ class TeamClient:
     def get(self, kind: type[T], route: str, body: Any = None, **options: Any) -> T:
         """As `call`, checked against the type that the route promises."""
         return self.checked(self.call(route, body, **options), kind)
+
+    def search(self, query: str, most: int, timeout: float = 10, **filters: Any) -> TeamHits:
+        """`filters` are the route's own fields, such as `repoIds` and `languages`."""
+        body = {"content": query, "pageSize": most, **filters}
+        return self.get(TeamHits, f"{API}/code/search", body, timeout=timeout)
 
     def pages(self, route: str, body: dict[str, Any] | None = None) -> list[Any]:
         found: list[Any] = []

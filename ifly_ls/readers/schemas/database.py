@@ -109,7 +109,8 @@ def _read(engine: "Engine") -> list[Table]:
 def _sqlite_tables(connection: "Connection", inspector: "Inspector") -> Iterator[Table]:
     """SQLite has no comments but those in the statement that made a table."""
     query = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE ? AND sql NOT LIKE ?"
-    statements = dict(connection.exec_driver_sql(query, _INSTALLED_BY_SQLITE).all())
+    rows: Any = connection.exec_driver_sql(query, _INSTALLED_BY_SQLITE).all()
+    statements: dict[str, str] = dict(rows)
     for table in _tables(inspector, None, list(statements)):
         comments = dict(_SQLITE_COMMENT.findall(statements[table.name]))
         table.comment = comments.get("CREATE", "")

@@ -1,0 +1,48 @@
+"""Build a prompt that carries the facts to answer a question."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ifly_ls.cli.session import Session, add_common, root_of
+from ifly_ls.core import layers
+from ifly_ls.core.errors import InputError
+from ifly_ls.knowledge.wanted import LIMITS, WRITTEN, Wanted
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("question", nargs="+", metavar="QUESTION")
+    parser.add_argument(
+        "--assistant",
+        choices=list(LIMITS),
+        default="iFlyDev",
+        help="iFlyDev (the default) adds this workspace, iFlyOps web search, iFlyDBA nothing",
+    )
+    parser.add_argument(
+        "--source", action="append", default=[], metavar="S", help=f"any of {WRITTEN}; repeatable"
+    )
+    add_common(parser)
+
+
+def run(options: Namespace) -> None:
+    with inquiring(options) as (session, argument):
+        result = session.execute("ifly.knowledge", argument)
+        session.show(result, lambda knowledge: print(knowledge["prompt"]))
+
+
+@contextmanager
+def inquiring(options: Namespace) -> Iterator[tuple[Session, dict[str, Any]]]:
+    """A session and the command's argument. The root is indexed only if a source needs it."""
+    question, wanted = " ".join(options.question), [Wanted.parse(s) for s in options.source]
+    if not question.strip():
+        raise InputError("question: it is empty.")
+    index = options.assistant == "iFlyDev" or any(w.kind in ("localRepo", "file") for w in wanted)
+    template = layers.load(root_of(options.root))[0].context.template
+    with Session(options, index, {"context": {"template": template}}) as session:
+        session.workspace.wait_for_model()
+        sources = [
+            f"{one.kind}:{session.file(one.path)}" if one.path else text
+            for one, text in zip(wanted, options.source, strict=True)
+        ]
+        yield session, {"question": question, "assistant": options.assistant, "sources": sources}

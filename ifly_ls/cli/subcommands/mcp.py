@@ -1,0 +1,20 @@
+"""Offer search, outlines, context and knowledge to coding agents, as MCP tools."""
+
+from argparse import ArgumentParser, Namespace
+
+from ifly_ls.cli.session import root_of, warn
+from ifly_ls.core.errors import require
+from ifly_ls.workspace.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--root", metavar="DIR", help="default: the enclosing git work tree")
+
+
+def run(options: Namespace) -> None:
+    root = root_of(options.root)
+    require("mcp", "mcp")
+    with Workspace([root], watch=True, warn=warn) as workspace:
+        from ifly_ls.mcp.server import serve
+
+        serve(workspace, root)

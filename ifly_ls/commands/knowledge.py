@@ -1,0 +1,55 @@
+"""From a question to a prompt that carries the facts to answer it."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ifly_ls.commands.table import Call, command
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import Range, text_in
+from ifly_ls.core.records import Record
+from ifly_ls.knowledge.express import Collected, Knowledge, collect
+from ifly_ls.knowledge.inquiry import Inquiry
+from ifly_ls.knowledge.wanted import ADDED, LIMITS, WRITTEN, Assistant, Wanted
+
+_ASSISTANTS = "iFlyDev adds this workspace, iFlyOps web search, iFlyDBA nothing"
+
+
+class KnowledgeArguments(Record, frozen=True):
+    question: Annotated[str, Meta(max_length=100_000)]
+    assistant: Annotated[Assistant, Meta(description=_ASSISTANTS)] = "iFlyDev"
+    sources: Annotated[tuple[str, ...], Meta(max_length=50, description=f"Any of {WRITTEN}")] = ()
+    uri: str | None = None
+    range: Range | None = None
+
+
+@command("ifly.knowledge", KnowledgeArguments, bare="question")
+def knowledge(call: Call, arguments: KnowledgeArguments) -> Knowledge:
+    """Gather what answers a question from code, documents, database schemas and the web."""
+    return gather(call, arguments).within(LIMITS[arguments.assistant])
+
+
+def gather(call: Call, arguments: KnowledgeArguments) -> Collected:
+    snapshot, question = call.snapshot, arguments.question.strip()
+    if not question:
+        raise InputError("question: it is empty.")
+    wanted = [Wanted.parse(source) for source in arguments.sources]
+    document = snapshot.document(arguments.uri) if arguments.uri else None
+    span = None
+    if arguments.range:
+        if not document:
+            raise InputError("uri: a range needs the document that it is in.")
+        span = call.encoding.range_from_client(document.lines, arguments.range)
+        if text_in(document.lines, span).strip():
+            wanted.append(Wanted("selection"))
+
+    added = ADDED.get(arguments.assistant)
+    limit = LIMITS[arguments.assistant]
+    inquiry = Inquiry(question, limit, call.workspace, snapshot, document, span)
+    if added == "localRepo" and not snapshot.ready and Wanted(added) not in wanted:
+        inquiry.notices.append("localRepo was left out: the index is still being built.")
+    elif added:
+        wanted.append(Wanted(added))
+    if Wanted("localRepo") in wanted:
+        inquiry.notices.extend(snapshot.notices)
+    return collect(inquiry, wanted, call.cancelled)

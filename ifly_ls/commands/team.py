@@ -1,0 +1,106 @@
+"""Uploading the workspace to the team server."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ifly_ls.commands.table import Call, command
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.folders import config_file
+from ifly_ls.core.records import Record
+from ifly_ls.team.client import TeamClient
+from ifly_ls.team.push import INTERVAL_MS, Checkout, wait_until_searchable
+from ifly_ls.team.uploads import Uploads
+from ifly_ls.workspace import git
+from ifly_ls.workspace.folder import FolderState
+from ifly_ls.workspace.snapshot import Snapshot
+
+
+class PushArguments(Record, frozen=True):
+    uri: str | None = None
+    force: bool = False
+    interval_ms: Annotated[int, Meta(ge=0, le=60_000)] = INTERVAL_MS
+    wait: bool = True
+
+
+class PushResult(Record, frozen=True):
+    uploaded: int
+    deleted: int
+    unchanged: int
+    repo_keys: list[str]
+    message: str
+    notices: list[str]
+
+
+class ConsentArguments(Record, frozen=True):
+    agree: bool
+    uri: str | None = None
+
+
+class ConsentResult(Record, frozen=True):
+    message: str
+
+
+@command("ifly.push", PushArguments)
+def push(call: Call, arguments: PushArguments) -> PushResult:
+    """Upload the saved files that the team server lacks, once."""
+    team = team_of(call.snapshot)
+    call.workspace.wait_until_indexed(call.cancelled)
+    pusher = call.workspace.service(Uploads).pusher
+    checkouts = [checkout_of(state) for state in _folders(call.workspace.snapshot(), arguments.uri)]
+    uploaded = deleted = unchanged = 0
+    notices: list[str] = []
+    for checkout in checkouts:
+        if checkout.shards.size("file") == 0:  # as of a home folder, which is not indexed
+            notices += call.workspace.snapshot().notices
+        done = pusher.push(
+            team,
+            checkout,
+            call.cancelled,
+            call.report,
+            force=arguments.force,
+            interval_ms=arguments.interval_ms,
+        )
+        uploaded, deleted = uploaded + done.uploaded, deleted + done.deleted
+        unchanged, notices = unchanged + done.unchanged, notices + done.notices
+        waits = arguments.wait and (done.uploaded or done.deleted or done.unchanged)
+        if waits and not wait_until_searchable(team, checkout.key, call.cancelled, call.report):
+            notices.append(f"The server has not finished indexing {checkout.name}.")
+    names = ", ".join(checkout.name for checkout in checkouts)
+    message = f"{names}: {uploaded} uploaded, {deleted} deleted, {unchanged} unchanged."
+    keys = [checkout.key for checkout in checkouts]
+    return PushResult(uploaded, deleted, unchanged, keys, message, notices)
+
+
+@command("ifly.team.consent", ConsentArguments)
+def consent(call: Call, arguments: ConsentArguments) -> ConsentResult:
+    """Say whether the language server may upload this repository's files as they are saved."""
+    team, folders = team_of(call.snapshot), _folders(call.snapshot, arguments.uri)
+    if arguments.agree and len(folders) > 1:
+        raise InputError("uri: several folders are open; name a file of the one that you mean.")
+    for folder in folders:
+        call.workspace.service(Uploads).answer(team, folder.root, arguments.agree)
+    names = ", ".join(folder.repository.name for folder in folders)
+    if arguments.agree:
+        return ConsentResult(f"Files of {names} are uploaded from now on, as they are saved.")
+    return ConsentResult(
+        f"Files of {names} are no longer uploaded. `ifly-ls repo remove` deletes what was sent."
+    )
+
+
+def team_of(snapshot: Snapshot) -> TeamClient:
+    if not (team := TeamClient.of(snapshot.settings)):
+        raise InputError(f"There is no team server to upload to: set team.url in {config_file()}.")
+    return team
+
+
+def checkout_of(state: FolderState) -> Checkout:
+    root = state.root.resolve()
+    return Checkout(state.root, state.repository, state.shards, git.work_tree(root) or root)
+
+
+def _folders(snapshot: Snapshot, uri: str | None) -> list[FolderState]:
+    folders = [snapshot.place(snapshot.document(uri))[0]] if uri else list(snapshot.folders)
+    if not any(folders):
+        raise InputError("uri: it is in no workspace folder." if uri else "No folder is open.")
+    return [folder.state for folder in folders if folder]

@@ -1,0 +1,83 @@
+"""KnowledgeExpress: collect from every source at once, then share out the prompt's room."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent import futures
+from dataclasses import dataclass
+from functools import partial
+
+from ifly_ls.core.errors import Cancelled, IflyError
+from ifly_ls.core.records import Record
+from ifly_ls.knowledge.inquiry import Inquiry
+from ifly_ls.knowledge.pieces import Item, Piece
+from ifly_ls.knowledge.room import Room
+from ifly_ls.knowledge.sources import database, files, searches, web
+from ifly_ls.knowledge.templates import WORDINGS, knowledge_base
+from ifly_ls.knowledge.wanted import Wanted
+from ifly_ls.readers.background import in_background
+from ifly_ls.readers.urls import redacted
+
+SOURCE_SECONDS = 20.0
+_COLLECTORS: dict[str, Callable[[Inquiry, str], list[Piece]]] = {
+    "selection": files.selection,
+    "currentOpenFile": files.current_open_file,
+    "openFileList": files.open_file_list,
+    "file": files.file,
+    "database": database.database,
+    "webDoc": web.web_doc,
+    "docKnowledge": searches.doc_knowledge,
+    "codeKnowledge": searches.code_knowledge,
+    "localRepo": searches.local_repo,
+    "webSearch": web.web_search,
+}
+
+
+class Knowledge(Record, frozen=True):
+    prompt: str
+    items: list[Item]
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Collected:
+    inquiry: Inquiry
+    sources: list[list[Piece]]
+    notices: list[str]
+
+    def within(self, limit: int) -> Knowledge:
+        wording = WORDINGS[self.inquiry.snapshot.settings.context.template]
+        room = Room(limit, wording).fill(self.sources)
+        notices = list(self.notices)
+        if paths := list(room.cut_short):
+            names = ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if paths[5:] else "")
+            notices.append(f"Only the best parts of {names} fit into {limit:,} characters.")
+        return Knowledge(
+            knowledge_base(room.text, self.inquiry.question, wording), room.items, notices
+        )
+
+
+def collect(inquiry: Inquiry, wanted: Sequence[Wanted], cancelled: threading.Event) -> Collected:
+    """Text that two sources have goes to the one that names it more closely."""
+    order = list(_COLLECTORS)
+    started = {
+        source: in_background(partial(_COLLECTORS[source.kind], inquiry, source.detail))
+        for source in sorted(dict.fromkeys(wanted), key=lambda source: order.index(source.kind))
+    }
+    deadline = time.monotonic() + SOURCE_SECONDS
+    while futures.wait(started.values(), 0.05).not_done and time.monotonic() < deadline:
+        if cancelled.is_set():
+            raise Cancelled
+
+    sources, faults = [], []
+    for source, future in started.items():
+        if not future.done():
+            faults.append(f"{source.label} was left out: it took more than {SOURCE_SECONDS:g} s.")
+        elif error := future.exception():
+            if not isinstance(error, IflyError | OSError):
+                logging.getLogger(__name__).error("%s failed", source.kind, exc_info=error)
+            faults.append(f"{source.label} was left out: {redacted(str(error)).rstrip('.')}.")
+        else:
+            sources.append(future.result())
+    return Collected(inquiry, sources, faults + sorted(set(inquiry.notices)))

@@ -1,0 +1,75 @@
+"""One question, with all that its sources may need to know about it."""
+
+import os
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from ifly_ls.core.positions import Range, text_in
+from ifly_ls.index.model import Model
+from ifly_ls.search.query import Query, understand
+from ifly_ls.workspace.document import Document
+from ifly_ls.workspace.snapshot import Snapshot
+from ifly_ls.workspace.workspace import Workspace
+
+_MOST_NAMES = 6
+_LONGEST_SEARCH = 2000
+_NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*", re.ASCII)
+_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|_|\w\w\.\w\w|::")
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    question: str
+    limit: int  # characters of collected text
+    workspace: Workspace
+    snapshot: Snapshot
+    document: Document | None = None
+    span: Range | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def model(self) -> Model | None:
+        return self.snapshot.model or self.workspace.model
+
+    @cached_property
+    def selection(self) -> str:
+        """Empty in a secret or ignored file, since names from it would go out with searches."""
+        if not (self.document and self.span) or self.snapshot.is_withheld(self.document):
+            return ""
+        return text_in(self.document.lines, self.span)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What looks like a name in the question, then the selection's most used ones."""
+        used = Counter(name.rpartition(".")[2] for name in _names(self.selection[:20_000]))
+        found = [*_names(self.question[:_LONGEST_SEARCH]), *(n for n, _ in used.most_common())]
+        return list(dict.fromkeys(found))[:_MOST_NAMES]
+
+    @cached_property
+    def words(self) -> str:
+        """What to search with: "explain this" means little without the selection's names."""
+        extra = [name for name in self.names if name not in self.question]
+        return " ".join([self.question[:_LONGEST_SEARCH], *extra])
+
+    @cached_property
+    def query(self) -> Query:
+        return understand(self.words, self.model)
+
+    def locate(self, path: str) -> Path:
+        """A relative path counts from the first workspace folder that has it."""
+        roots = [folder.root for folder in self.snapshot.folders] or [Path.cwd()]
+        places = [Path(os.path.normpath(root / os.path.expanduser(path))) for root in roots]  # noqa: PTH111
+        return next(filter(os.path.lexists, places), places[0])
+
+
+def _names(text: str) -> list[str]:
+    names = []
+    for found in _NAME.finditer(text):
+        name, before, after = found[0], text[: found.start()][-2:], text[found.end() :][:1]
+        is_proper = name[0].isupper() and name[1:].islower() and before.strip() not in ("", ".")
+        if len(name) > 2 and (_LIKE_CODE.search(name) or after in ("(", "`") or is_proper):
+            names.append(name)
+    return names

@@ -1,0 +1,116 @@
+"""Files, folders and pages on their way into a document collection."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from ifly_ls.catalog.records import File, is_label
+from ifly_ls.core.errors import Cancelled, IflyError, InputError
+from ifly_ls.core.progress import Progress, Report
+from ifly_ls.core.records import Record
+from ifly_ls.core.settings import IndexSettings
+from ifly_ls.core.text import printable
+from ifly_ls.index.admission import Skipped, is_secret, read_bytes
+from ifly_ls.readers.documents import MAX_BYTES, SUFFIXES, read_document
+from ifly_ls.readers.urls import is_web_url, redacted
+from ifly_ls.readers.web import UnreadPage, read_page
+from ifly_ls.workspace import git
+from ifly_ls.workspace.tree import Tree
+
+# Documents too, so their owner should hear that they were passed over.
+_UNREAD_SUFFIXES = (".doc", ".rtf", ".odt", ".ppt", ".pptx", ".xls", ".xlsx", ".epub", ".pages")
+_SECRET = "it may hold credentials."
+_AT_ONCE = 4
+
+
+class Failure(Record, frozen=True):
+    path: str
+    reason: str
+
+
+Namer = Callable[[Path], str]
+
+
+def full_name(file: Path) -> str:
+    return printable(file.as_posix())
+
+
+def shared_name(file: Path) -> str:
+    """The same on every colleague's machine, where the file is in a repository."""
+    if top := git.work_tree(file.parent):
+        return full_name(file.relative_to(top.parent))
+    is_at_home = file.is_relative_to(Path.home())
+    return full_name("~" / file.relative_to(Path.home()) if is_at_home else file)
+
+
+def read_all(
+    places: Sequence[Path | str], name_of: Namer, report: Report, cancelled: threading.Event
+) -> tuple[list[File], list[Failure]]:
+    """A string is a page's address."""
+
+    def read(place: Path | str | Failure) -> File | Failure:
+        if cancelled.is_set():
+            raise Cancelled
+        return place if isinstance(place, Failure) else _read(place, name_of)
+
+    found = list(dict.fromkeys(one for place in places for one in _expanded(place, name_of)))
+    results: list[File | Failure] = []
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        for result in pool.map(read, found):
+            results.append(result)
+            report(Progress("Reading", len(results), len(found)))
+    files = {result.path: result for result in results if isinstance(result, File)}
+    return list(files.values()), [result for result in results if isinstance(result, Failure)]
+
+
+def place_of(text: str, root: Path) -> Path | str:
+    if is_web_url(text):
+        return text
+    if not text.strip() or "\0" in text or "://" in text:
+        raise InputError(f"paths: {redacted(text)!r} is no path, and no HTTP or HTTPS address.")
+    return Path(os.path.normpath(root / os.path.expanduser(text)))  # noqa: PTH111
+
+
+def _expanded(place: Path | str, name_of: Namer) -> Iterator[Path | str | Failure]:
+    """A folder gives the documents below it that git would not ignore."""
+    if isinstance(place, str) or not os.path.isdir(place):  # noqa: PTH112
+        yield place
+        return
+    listing = Tree(place, IndexSettings(max_file_bytes=MAX_BYTES)).scan()
+    paths = [p for p in listing.stamps if p.lower().endswith((*SUFFIXES, *_UNREAD_SUFFIXES))]
+    for path in sorted(paths):
+        reason = listing.refused.get(path, "")
+        if reason.startswith("a link"):
+            yield Failure(name_of(place / path), f"it is {reason}.")
+        else:
+            yield place / path
+    if not paths:
+        yield Failure(name_of(place), "it holds no Markdown, text, HTML, PDF or DOCX file.")
+
+
+def _read(place: Path | str, name_of: Namer) -> File | Failure:
+    path = redacted(place).partition("#")[0] if isinstance(place, str) else name_of(place)
+    try:
+        if not is_label(path):
+            raise InputError("its name is too long, or holds a control character.")
+        article = read_page(place) if isinstance(place, str) else read_document(path, _data(place))
+        if is_secret("", article.text):
+            raise InputError(_SECRET)
+        return File(path, article.text, article.title)
+    except IflyError as error:
+        return Failure(path, error.reason if isinstance(error, UnreadPage) else str(error))
+
+
+def _data(file: Path) -> bytes:
+    if not os.path.lexists(file):
+        raise InputError("there is no such file or folder.")
+    if any(is_secret(Path(spelling).as_posix()) for spelling in (file, os.path.realpath(file))):
+        raise InputError(_SECRET)
+    if file.suffix.lower() in _UNREAD_SUFFIXES:
+        raise InputError(f"{file.suffix} files are not read; save it as PDF or DOCX.")
+    try:
+        return read_bytes(file, MAX_BYTES)
+    except Skipped as reason:
+        raise InputError(f"it is {reason}.") from None

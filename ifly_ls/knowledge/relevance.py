@@ -1,0 +1,77 @@
+"""One measure of what a piece is worth, since the scores of different sources do not compare."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ifly_ls.index import words
+from ifly_ls.index.arrays import Array
+from ifly_ls.knowledge.inquiry import Inquiry
+from ifly_ls.knowledge.pieces import Piece
+from ifly_ls.search.query import Query
+
+_FLOOR = 0.25  # a source's own ranking counts for something even where no word matches
+_DECAY = 0.15
+_NAMED = 1.2  # the user pointed at this text
+_WHOLE = 2.0
+
+
+def ranked(inquiry: Inquiry, pieces: Sequence[Piece]) -> list[Piece]:
+    """Values for search results, which keep the order that they came in."""
+    matches = sorted(_matches(inquiry, pieces), reverse=True)
+    return [
+        replace(piece, value=_value(match, rank))
+        for rank, (piece, match) in enumerate(zip(pieces, matches, strict=True))
+    ]
+
+
+def best_parts(inquiry: Inquiry, pieces: Sequence[Piece]) -> list[Piece]:
+    """Values for the parts of texts that were asked for: all if they fit, else the best first."""
+    matches = _matches(inquiry, pieces)
+    fits = sum(len(piece.text) for piece in pieces) < 0.8 * inquiry.limit
+    order = sorted(range(len(pieces)), key=lambda number: -matches[number])
+    return [
+        replace(pieces[n], value=_NAMED * _value(matches[n], rank) + _WHOLE * fits, expected=True)
+        for rank, n in enumerate(order)
+    ]
+
+
+def presence(query: Query, texts: Sequence[str]) -> Array:
+    """For each text and each of the query's concepts, how surely the text has it."""
+    found = np.zeros((len(texts), len(query.concepts)))
+    for row, text in enumerate(texts):
+        names = set(words.names_in(text))
+        terms = set(words.term_keys(words.words_in(" ".join(names))).tolist())
+        terms.update(words.key(words.whole(name)) for name in names)
+        for column, concept in enumerate(query.concepts):
+            found[row, column] = max((w for term, w in concept.items() if term in terms), default=0)
+    return found
+
+
+def rarity(found: Array) -> Array:
+    """Each concept's weight: the fewer texts have it, the more it tells."""
+    weights: Array = np.log(1 + (len(found) + 1) / ((found > 0).sum(0) + 1))
+    return weights
+
+
+def _value(match: float, rank: int) -> float:
+    return (_FLOOR + match) / (1 + _DECAY * rank)
+
+
+def _matches(inquiry: Inquiry, pieces: Sequence[Piece]) -> list[float]:
+    """From 0 to 1: the share of the question's words that a piece has, and its likeness."""
+    query, model = inquiry.query, inquiry.model
+    texts = [f"{piece.origin.header} {piece.origin.place} {piece.text}" for piece in pieces]
+    found = presence(query, texts)
+    weights = rarity(found)
+    scores = found @ weights / max(weights.sum(), 1e-9)
+    if model and texts and query.vector is not None and query.vector.any():
+        bags = [sorted(set(words.words_in(text))) for text in texts]
+        numbers = {word: n for n, word in enumerate(sorted({w for bag in bags for w in bag}))}
+        flat = np.array([numbers[word] for bag in bags for word in bag], np.intp)
+        sizes = np.array([len(bag) for bag in bags])
+        vectors = model.embed(list(numbers), sizes, flat, np.ones(len(flat), np.float32))
+        asked = query.vector.astype(np.float32)
+        scores = 0.7 * scores + 0.3 * (vectors @ asked / (asked @ asked)).clip(0, 1)
+    return [float(score) for score in scores]

@@ -1,0 +1,1 @@
+"""The sources of knowledge. Each is a function from an inquiry and a detail to pieces."""

@@ -1,0 +1,154 @@
+"""Search hits and passages: from this workspace, the catalog, and the team server."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from ifly_ls.catalog.local import LocalCatalog
+from ifly_ls.catalog.records import NotFound, Passage
+from ifly_ls.core.errors import IflyError
+from ifly_ls.core.uris import canonical
+from ifly_ls.knowledge.inquiry import Inquiry
+from ifly_ls.knowledge.pieces import Item, Origin, Piece
+from ifly_ls.knowledge.relevance import ranked
+from ifly_ls.readers.background import in_background
+from ifly_ls.readers.documents import kind_of
+from ifly_ls.readers.urls import is_web_url
+from ifly_ls.search import engine
+from ifly_ls.search.filters import Filters
+from ifly_ls.search.hits import Hit
+from ifly_ls.search.query import understand
+from ifly_ls.team.client import REST, TeamClient, TeamError
+
+if TYPE_CHECKING:
+    from ifly_ls.catalog.library import Library
+
+_MOST = 12
+_WEAKEST = 0.35  # of the best score: below it a hit is noise
+T = TypeVar("T")
+
+
+def local_repo(inquiry: Inquiry, _: str) -> list[Piece]:
+    return in_workspace(inquiry, "localRepo", [f.source for f in inquiry.snapshot.folders])
+
+
+def in_workspace(
+    inquiry: Inquiry, source: str, indexes: Sequence[engine.Source], filters: Filters | None = None
+) -> list[Piece]:
+    def search(text: str, most: int) -> list[Hit]:
+        matches = engine.search(indexes, understand(text, inquiry.model), filters, most)
+        return [match.hit() for match in matches]
+
+    hits = _with_definitions(inquiry, search) if indexes else []
+    return ranked(inquiry, [_code(source, hit) for hit in hits])
+
+
+def code_knowledge(inquiry: Inquiry, name: str) -> list[Piece]:
+    names = [name] if name else []
+    hits = _here_and_at_the_team(
+        inquiry,
+        f"there is no repository {name}." if name else "",
+        lambda library: _with_definitions(inquiry, lambda t, n: library.search_code(t, names, n)),
+        lambda team: _with_definitions(
+            inquiry, lambda t, n: team.search(t, n, repoIds=names).content
+        ),
+    )
+    if not hits:
+        raise IflyError("it found nothing; `ifly-ls repo list` shows what can be searched.")
+    return ranked(inquiry, [_code("codeKnowledge", hit, hit.repo_name) for hit in hits])
+
+
+def doc_knowledge(inquiry: Inquiry, name: str) -> list[Piece]:
+    names = [name] if name else []
+    request = {"searchContent": inquiry.words, "knowledgeList": names, "limit": _MOST}
+    passages = _here_and_at_the_team(
+        inquiry,
+        f"there is no collection {name}." if name else "",
+        lambda library: _strong(library.search_documents(inquiry.words, names, _MOST)),
+        lambda team: _strong(team.get(list[Passage], f"{REST}/doc/search", request)),
+    )
+    if not passages:
+        raise IflyError("it found nothing; `ifly-ls docs list` shows what can be searched.")
+    return ranked(inquiry, [_passage(passage) for passage in passages])
+
+
+def _here_and_at_the_team(
+    inquiry: Inquiry,
+    unknown: str,
+    here: Callable[["Library"], list[T]],
+    there: Callable[[TeamClient], list[T]],
+) -> list[T]:
+    """The results of both in turns. A name need be known to only one of them."""
+    team = TeamClient.of(inquiry.snapshot.settings)
+    catalog = inquiry.workspace.service(LocalCatalog)
+    asked = [in_background(lambda: here(library) if (library := catalog.existing()) else None)]
+    asked += [in_background(lambda: there(team))] if team else []
+    results = []
+    for answer in asked:
+        try:
+            results += [found] if (found := answer.result()) is not None else []
+        except IflyError as error:
+            if not isinstance(error, NotFound) and not (
+                isinstance(error, TeamError) and error.status == 404
+            ):
+                inquiry.notices.append(str(error))
+    if unknown and not results:
+        raise IflyError(unknown)
+    return _in_turns(results)
+
+
+def _with_definitions(inquiry: Inquiry, search: Callable[[str, int], list[Hit]]) -> list[Hit]:
+    """The hits for the question, in turns with the definition of each name."""
+    hits = _strong(search(inquiry.words, _MOST))
+    definitions = [
+        hit
+        for name in inquiry.names
+        for hit in search(name, 1)
+        if hit.symbol.rpartition(".")[2] == name.replace("::", ".").rpartition(".")[2]
+    ]
+    return list({hit.id: hit for hit in _in_turns([definitions, hits])}.values())
+
+
+Scored = TypeVar("Scored", Hit, Passage)
+
+
+def _strong(found: list[Scored]) -> list[Scored]:
+    return [one for one in found if one.score >= _WEAKEST * found[0].score]
+
+
+def _in_turns(lists: Iterable[list[T]]) -> list[T]:
+    return [one for turn in zip_longest(*lists) for one in turn if one is not None]
+
+
+def _code(source: str, hit: Hit, repository: str | None = None) -> Piece:
+    header = f"{repository}/{hit.file_path}" if repository else hit.file_path
+    return Piece(
+        Item(source, hit.file_path, hit.uri, repository, start_row=hit.start_row),
+        Origin(canonical(hit.uri), "file", header, hit.language),
+        hit.start_row,
+        hit.code.split("\n"),
+    )
+
+
+def _passage(passage: Passage) -> Piece:
+    path, heading = passage.path, passage.heading
+    has_rows = kind_of(path) == "text" and not is_web_url(path)  # others' are of our conversion
+    uri = path if is_web_url(path) else Path(path).as_uri() if Path(path).is_absolute() else None
+    item = Item(
+        "docKnowledge",
+        path,
+        uri,
+        passage.collection,
+        heading=heading or None,
+        page=passage.page,
+        start_row=passage.start_row if has_rows else None,
+    )
+    origin = Origin(
+        f"{passage.collection}\0{path}\0{passage.start_row}\0{passage.content[:40]}",
+        "file",
+        path,
+        "text" if passage.page else "markdown",
+        f"page {passage.page}" if passage.page else heading,
+    )
+    return Piece(item, origin, passage.start_row, passage.content.split("\n"))

@@ -1,0 +1,49 @@
+"""Web search, and single pages."""
+
+from ifly_ls.core.errors import IflyError
+from ifly_ls.knowledge.inquiry import Inquiry
+from ifly_ls.knowledge.pieces import Item, Origin, Piece, parts
+from ifly_ls.knowledge.relevance import best_parts, ranked
+from ifly_ls.readers.article import PAGE_MARK, split_line
+from ifly_ls.readers.searxng import search_web
+from ifly_ls.readers.urls import redacted
+from ifly_ls.readers.web import UnreadPage, read_page
+
+_MOST_RESULTS = 10
+_LONGEST_LINE = 3000
+
+
+def web_search(inquiry: Inquiry, _: str) -> list[Piece]:
+    """Only the question goes out to the web: never a name from the selection."""
+    results = search_web(inquiry.snapshot.settings.web.search_url, inquiry.question)
+    if not results:
+        raise IflyError("it found no page.")
+    pieces = []
+    for result in results[:_MOST_RESULTS]:
+        url = redacted(result.url)
+        item = Item("webSearch", url, url, title=result.title[:200])
+        origin = Origin(url, "plain", f"{item.title} ({url})")
+        pieces.append(Piece(item, origin, 1, _lines(result.content.strip() or result.title)))
+    return ranked(inquiry, pieces)
+
+
+def web_doc(inquiry: Inquiry, url: str) -> list[Piece]:
+    try:
+        page = read_page(url)
+    except UnreadPage as error:
+        raise IflyError(error.reason) from None
+    url = redacted(url)
+    item, origin = (
+        Item("webDoc", url, url, title=page.title),
+        Origin(f"page {url}", "web", page.title),
+    )
+    lines = _lines(page.text.replace(PAGE_MARK, "").removeprefix(f"# {page.title}\n").strip("\n"))
+    return best_parts(inquiry, [Piece(item, origin, *part) for part in parts(lines)])
+
+
+def _lines(text: str) -> list[str]:
+    return [
+        part
+        for line in text.split("\n")
+        for part in (split_line(line) if len(line) > _LONGEST_LINE else [line])
+    ]

@@ -1,0 +1,31 @@
+"""An agent passes on all that it is shown, so it is shown nothing secret or outside the root."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.uris import path_of
+from ifly_ls.knowledge.wanted import Wanted
+from ifly_ls.workspace.snapshot import Snapshot
+
+
+def confined(arguments: dict[str, Any], root: Path, snapshot: Snapshot) -> dict[str, Any]:
+    """The arguments with a path as `uri` made a URI. Their types are the command's to check."""
+    sources, uri = arguments.get("sources"), arguments.get("uri")
+    for source in sources if isinstance(sources, list) else ():
+        if isinstance(source, str) and (path := Wanted.parse(source).path):
+            _inside(root, path, "sources")
+    if not isinstance(uri, str) or uri.startswith("ifly://"):
+        return arguments
+    file = _inside(root, str(path_of(uri) or uri), "uri")
+    if snapshot.is_withheld(snapshot.document(file.as_uri())):
+        raise InputError(f"uri: {file.name} is a secret or ignored file, and is never sent.")
+    return arguments | {"uri": file.as_uri()}
+
+
+def _inside(root: Path, path: str, field: str) -> Path:
+    file = Path(os.path.normpath(root / os.path.expanduser(path)))  # noqa: PTH111
+    if "\0" in path or not Path(os.path.realpath(file)).is_relative_to(root.resolve()):
+        raise InputError(f"{field}: {path[:200]!r} is outside the root, {root}.")
+    return file

@@ -1,0 +1,95 @@
+"""The MCP server, on standard input and output."""
+
+import contextlib
+import inspect
+import threading
+from pathlib import Path
+from typing import Any
+
+import anyio
+import msgspec
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from ifly_ls import __version__
+from ifly_ls.commands.table import Call, execute, table
+from ifly_ls.core.errors import IflyError, InputError
+from ifly_ls.core.records import nearest
+from ifly_ls.core.text import printable
+from ifly_ls.mcp.confinement import confined
+from ifly_ls.mcp.tools import TOOLS
+from ifly_ls.readers.background import in_background
+from ifly_ls.workspace.workspace import Workspace
+
+_INDEX_SECONDS = 30  # an agent would rather wait than miss something, but its client gives up
+_INSTRUCTIONS = (
+    "Knows the repository at {root}. Use `search` when you can describe code but not name it, "
+    "`outline` before reading a long file, and `knowledge` for questions that span code, "
+    "documents and database schemas."
+)
+
+
+def serve(workspace: Workspace, root: Path) -> None:
+    async def list_tools(_: object, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(name) for name in TOOLS])
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        cancelled, failed = threading.Event(), False
+        work = (workspace, root, params.name, params.arguments or {}, cancelled)
+        try:
+            text = await anyio.to_thread.run_sync(_answer, *work, abandon_on_cancel=True)
+        except IflyError as error:
+            text, failed = printable(str(error)), True
+        finally:
+            cancelled.set()
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    server: Server[Any] = Server(
+        "ifly-ls",
+        version=__version__,
+        instructions=printable(_INSTRUCTIONS.format(root=root)),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+    async def run() -> None:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _described(name: str) -> types.Tool:
+    command = table()[f"ifly.{name}"]
+    definitions = msgspec.json.schema(command.arguments)["$defs"]
+
+    def inlined(schema: Any) -> Any:
+        """Several agents' models cannot follow a $ref."""
+        if isinstance(schema, list):
+            return list(map(inlined, schema))
+        if not isinstance(schema, dict):
+            return schema
+        schema = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+        return {key: inlined(value) for key, value in schema.items() if key != "title"}
+
+    return types.Tool(
+        name=name,
+        description=(inspect.getdoc(command.run) or "") + TOOLS[name].hint,
+        input_schema=inlined(definitions[command.arguments.__name__]),
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=name == "knowledge"),
+    )
+
+
+def _answer(
+    workspace: Workspace, root: Path, name: str, arguments: Any, cancelled: threading.Event
+) -> str:
+    if name not in TOOLS:
+        raise InputError(f"There is no tool {name}; did you mean {nearest(name, TOOLS)}?")
+    with contextlib.suppress(TimeoutError):
+        in_background(lambda: workspace.wait_until_indexed(cancelled)).result(_INDEX_SECONDS)
+    snapshot = workspace.snapshot()
+    call = Call(workspace, snapshot, cancelled=cancelled)
+    result = execute(call, f"ifly.{name}", confined(arguments, root, snapshot))
+    notices = [f"Note: {notice}" for notice in result.get("notices", ())]
+    return "\n".join([TOOLS[name].show(result), *notices])

@@ -1,0 +1,93 @@
+// Every element is made here, and strings only ever become text nodes: never markup.
+
+export function h(name, properties = {}, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const element = Object.assign(document.createElement(tag), properties);
+  element.classList.add(...classes);
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export const counted = (count, one, many = `${one}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+export const empty = (title, ...text) => h("div.empty", {}, h("h2", {}, title), h("p", {}, text));
+
+/** A button whose action may fail or take a while. */
+export function button(label, action, style = "plain") {
+  const element = h(`button.${style}`, { type: "button" }, label);
+  element.onclick = async () => {
+    element.disabled = true;
+    try {
+      await action();
+    } catch (error) {
+      toast(error.message);
+    }
+    element.disabled = false;
+  };
+  return element;
+}
+
+let toastTimer;
+
+export function toast(text) {
+  const element = document.querySelector("#toast");
+  element.textContent = text;
+  element.togglePopover(false); // showing it anew lifts it above an open dialog
+  element.togglePopover(true);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.togglePopover(false), 2000 + 50 * text.length);
+}
+
+export function dialog(style, title, ...children) {
+  const element = h(`dialog.${style}`, { ariaLabel: title }, children);
+  element.onclose = () => element.remove();
+  element.onmousedown = (event) => event.target === element && element.close();
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+export const field = (label, properties, hint) =>
+  h("label", {}, label, h("input", { autocomplete: "off", ...properties }), hint && h("small.quiet", {}, hint));
+
+/** A form in a dialog. It stays open, and shows the cause, when `submit` fails. */
+export function ask({ title, body, verb, style = "primary", submit }) {
+  const fault = h("p.fault", { role: "alert" });
+  const confirm = h(`button.${style}`, {}, verb);
+  const buttons = h("div.actions", {}, button("Cancel", () => box.close()), confirm);
+  const form = h("form", {}, h("h2", {}, title), body, fault, buttons);
+  const box = dialog("question", title, form);
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    confirm.disabled = true;
+    fault.textContent = "";
+    try {
+      await submit(form.elements, (text) => (confirm.textContent = text));
+      box.close();
+    } catch (error) {
+      fault.textContent = error.message;
+    }
+    confirm.disabled = false;
+    confirm.textContent = verb;
+  };
+}
+
+export async function copy(text) {
+  if (navigator.clipboard) {
+    await navigator.clipboard.writeText(text);
+  } else {
+    // Browsers keep the clipboard API from pages on plain HTTP.
+    const put = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", put, { once: true });
+    document.execCommand("copy");
+  }
+  toast("Copied");
+}

@@ -1,0 +1,41 @@
+import { OWN, REST, call, repositories } from "./api.js";
+import { ask, button, empty, field, h } from "./dom.js";
+import { Status, shelf } from "./shelf.js";
+
+const section = document.querySelector("#repositories");
+const TOKEN_HINT = "Stored encrypted, and sent only to this repository’s host.";
+
+export const show = shelf(section, {
+  load: repositories,
+  noun: "file",
+  nothing: empty("No repositories yet", "Add one by its address, or run ", h("code", {}, "ifly-ls push"), " in a checkout."),
+  searchLink: (one) => `#search?repo=${one.id}`,
+  actions: (one) => one.owned && [
+    one.kind === "clone" && button("Token", () => replaceToken(one), one.status === Status.NO_TOKEN ? "primary" : "plain"),
+    button("Reindex", () => call(`${REST}/codeknowledge/reVectorized`, { id: one.id }).then(show)),
+  ],
+});
+
+section.querySelector(".add").onclick = () => ask({
+  title: "Add a repository",
+  body: [
+    field("Address", { name: "url", required: true, placeholder: "https://git.example.com/team/app.git" }),
+    field("Branch", { name: "branch", placeholder: "the default branch" }),
+    field("Access token", { name: "token", type: "password", placeholder: "if the repository is private" }, TOKEN_HINT),
+    h("p.quiet.small", {}, "The server indexes it for search and suggestions alone. Only you see it until you share it, and you can remove it at any time."),
+  ],
+  verb: "Add",
+  async submit({ url, branch, token }) {
+    const request = { repoUrl: url.value.trim(), branch: branch.value.trim(), accessToken: token.value.trim() };
+    const added = await call(`${REST}/rag/codeK/personal/auth`, request);
+    if (!added.id) throw new Error(added.message);
+    await show();
+  },
+});
+
+const replaceToken = (one) => ask({
+  title: `Token for ${one.name}`,
+  body: field("Access token", { name: "token", type: "password", required: true }, TOKEN_HINT),
+  verb: "Save",
+  submit: ({ token }) => call(`${OWN}/repositories/token`, { id: one.id, token: token.value.trim() }).then(show),
+});

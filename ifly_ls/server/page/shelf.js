@@ -1,0 +1,71 @@
+// A live list of repositories or of document collections, with what the two have in common.
+
+import { OWN, call } from "./api.js";
+import { ask, button, counted, fill, h } from "./dom.js";
+
+export const Status = { NO_TOKEN: -3, PENDING: 0, INDEXING: 1, READY: 2 };
+const BUSY_MS = 700;
+const IDLE_MS = 5000;
+
+const isBusy = (one) => one.status === Status.PENDING || one.status === Status.INDEXING;
+
+/** Returns the function that shows the list and keeps it fresh while it is in view. */
+export function shelf(section, { load, noun, nothing, searchLink, actions }) {
+  const rows = section.querySelector(".rows");
+  let drawn = new Map();
+  let timer;
+  let latest = 0;
+
+  async function refresh() {
+    const turn = ++latest;
+    const list = await load().catch((error) => error);
+    if (turn !== latest) return;
+    const failed = list instanceof Error;
+    if (failed) fill(rows, h("p.fault", { role: "alert" }, list.message));
+    else draw(list);
+    clearTimeout(timer);
+    if (!section.hidden) timer = setTimeout(refresh, !failed && list.some(isBusy) ? BUSY_MS : IDLE_MS);
+  }
+
+  // Unchanged rows stay in place, so that a refresh takes neither the focus nor a click.
+  function draw(list) {
+    drawn = new Map(list.map((one) => {
+      const key = JSON.stringify(one);
+      return [key, drawn.get(key) ?? row(one)];
+    }));
+    const wanted = list.length ? [...drawn.values()] : [nothing];
+    for (const child of [...rows.children]) if (!wanted.includes(child)) child.remove();
+    wanted.forEach((child, at) => rows.children[at] === child || rows.insertBefore(child, rows.children[at] ?? null));
+  }
+
+  function row(one) {
+    const mood = one.status === Status.READY ? "good" : isBusy(one) ? "busy" : "bad";
+    const facts = [
+      one.kind === "upload" ? "uploaded" : one.repoUrl,
+      counted(one.files, noun),
+      one.updateTime && `updated ${new Date(one.updateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`,
+    ];
+    const sharing = one.owned ? one.isPublic === 1 && "shared" : `shared by ${one.owner}`;
+    return h("article.card.row", { ariaLabel: one.name },
+      h("div.about", {},
+        h("div.name", {}, h("a", { href: searchLink(one) }, one.name), one.branch && h("code.quiet", {}, one.branch),
+          h(`span.state.${mood}`, {}, one.state), sharing && h("span.tag", {}, sharing)),
+        h("p.quiet.small", {}, facts.filter(Boolean).join(" · ")),
+        mood === "bad" && h("p.fault.small", {}, one.message),
+        mood === "busy" && h("progress", one.total ? { max: one.total, value: one.done } : {})),
+      h("div.actions", {}, actions(one), one.owned && [share(one), remove(one)]));
+  }
+
+  const share = (one) => button(one.isPublic ? "Unshare" : "Share", () =>
+    call(`${OWN}/collections/share`, { id: one.id, isPublic: 1 - one.isPublic }).then(refresh));
+
+  const remove = (one) => button("Remove", () => ask({
+    title: `Remove ${one.name}?`,
+    body: h("p", {}, "Its text and its index are deleted from the server, for everyone."),
+    verb: "Remove",
+    style: "danger",
+    submit: () => call(`${OWN}/collections/remove`, { id: one.id }).then(refresh),
+  }));
+
+  return refresh;
+}

@@ -1,0 +1,103 @@
+"""Uploads that follow the user's saves, for the folders that the user has agreed to."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from ifly_ls.core.errors import Cancelled, IflyError
+from ifly_ls.team.client import TeamClient
+from ifly_ls.team.consent import Answer, Consent
+from ifly_ls.team.push import Checkout, Pusher, needs_full_upload
+
+RETRY_SECONDS = 30.0
+_DETACHED = re.compile("[0-9a-f]{40,64}")
+
+
+class Uploads:
+    """A service of a workspace. It sends nothing by itself until a front end calls `start`."""
+
+    def __init__(self, _: object = None) -> None:
+        self.pusher = Pusher()
+        self._due = threading.Event()
+        self._closed = threading.Event()
+        self._asked: set[tuple[str, Path]] = set()
+
+    def start(
+        self,
+        look: Callable[[], tuple[TeamClient | None, list[Checkout]]],
+        ask: Callable[[TeamClient, Checkout], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        """`look` gives the server and the indexed folders of now. `ask` must not wait."""
+
+        def keep() -> None:
+            told: set[str] = set()
+            while not self._closed.is_set():
+                self._due.clear()
+                team, checkouts = look()
+                faults = {f for one in checkouts if team and (f := self._try(team, one, ask))}
+                for fault in faults if not told else ():  # once for each outage
+                    warn(f"Uploads wait: {fault}")
+                told = faults
+                self._due.wait(RETRY_SECONDS if faults else None)
+
+        threading.Thread(target=keep, name="ifly-uploads", daemon=True).start()
+
+    def wake(self) -> None:
+        self._due.set()
+
+    def answer(self, team: TeamClient, root: Path, agreed: bool) -> None:
+        Consent(team.url, root).write(Answer(agreed))
+        self.wake()
+
+    def close(self) -> None:
+        self._closed.set()
+        self.wake()
+
+    def _try(
+        self, team: TeamClient, checkout: Checkout, ask: Callable[[TeamClient, Checkout], None]
+    ) -> str | None:
+        try:
+            is_undecided = self._upload(team, checkout) is None
+            if is_undecided and (team.url, checkout.root) not in self._asked:
+                self._asked.add((team.url, checkout.root))
+                ask(team, checkout)
+        except Cancelled:
+            pass
+        except IflyError as error:
+            return str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("Uploading %s failed", checkout.root)
+            return repr(error)
+        return None
+
+    def _upload(self, team: TeamClient, checkout: Checkout) -> bool | None:
+        """Uploads if the user has agreed, and gives that answer."""
+        consent = Consent(team.url, checkout.root)
+        answer = consent.read()
+        # Each stop of a rebase or a bisection would become a repository of its own.
+        if not answer.agreed or _DETACHED.fullmatch(checkout.repository.branch):
+            return answer.agreed
+        if checkout.key in answer.uploaded and needs_full_upload(team, checkout.key):
+            consent.write(Answer())  # removing it from the server takes the consent back
+            self._asked.discard((team.url, checkout.root))
+            return None
+        stop = _Withdrawal(consent, self._closed)
+        pushed = self.pusher.push(team, checkout, stop)
+        is_there = pushed.uploaded or pushed.unchanged
+        if is_there and checkout.key not in answer.uploaded and consent.read() == answer:
+            consent.write(Answer(True, answer.uploaded | {checkout.key}))
+        return True
+
+
+class _Withdrawal(threading.Event):
+    """Stops an upload between two batches once the consent is gone, whoever took it back."""
+
+    def __init__(self, consent: Consent, closed: threading.Event) -> None:
+        super().__init__()
+        self._consent, self._closed = consent, closed
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return self._closed.wait(timeout) or not self._consent.read().agreed
