@@ -54,6 +54,8 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     supers: tuple[str, ...] = ("super",)
     implicit_self: bool = False  # members can be named without it
     scattered_members: bool = False  # any file of a folder can add methods to a type
+    pointers: bool = False  # indexing a value gives its own type
+    inherited_members: tuple[str, ...] = ()  # whose types are a base's type arguments, in order
     untyped: bool = False  # declarations may leave types out
     accessors: tuple[str, ...] = ()  # members of the standard collections that give an element
     views: tuple[str, ...] = ()  # those that give a collection of the same elements

@@ -6,9 +6,9 @@ lines and blanks stray closers, so all else keeps its row and column.
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
-from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.language import Language
+from ifly_ls.syntax.layout import IN_STRING, UNCLOSED, Layout
 
 _MAX_BLOCK = 2000  # lines
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
@@ -31,18 +31,9 @@ def mend(code: str, table: Language) -> str:
     return code if table.blocks == "words" else _Mender(code, table).mended()
 
 
-class _Mender:
+class _Mender(Layout):
     def __init__(self, code: str, table: Language) -> None:
-        self.table, self.braces = table, table.blocks == "braces"
-        self.text = code.split("\n")
-        masked = _literals(table).sub(_masked, code).split("\n")
-        self.rows = [row for row, line in enumerate(masked) if line and not line.isspace()]
-        self.lines = [masked[row].rstrip() for row in self.rows]
-        # The rest of a string that began above is no statement, however it is indented.
-        self.indents = [
-            1 << 20 if line[0] == "\1" else _width(line[: len(line) - len(line.lstrip())])
-            for line in self.lines
-        ] + [-1]
+        super().__init__(code, table)
         self.open: list[_Opener] = []
         self.added: dict[int, str] = {}
 
@@ -52,7 +43,7 @@ class _Mender:
             indent = self.indents[index]
             self._close_what_ended(index, line, indent)
             if not self.open or self.open[-1].bracket == "{":
-                statement = min(indent, statement) if line[0] == "\1" else indent
+                statement = statement if indent == IN_STRING else indent
             for bracket in _BRACKET.finditer(line):
                 if bracket[0] in _CLOSER:
                     flat = self.indents[index + 1] <= min(statement, indent)
@@ -61,8 +52,11 @@ class _Mender:
                         self.open[-1].indent = min(statement, indent)
                 else:
                     statement = min(statement, self._close(index, bracket[0], bracket.start()))
-            if line[-1] == "\2":
-                self.added[index] = self.text[self.rows[index]][line.index("\2")]
+            if line[-1] == UNCLOSED:  # it becomes a name, which needs no end
+                row, column = self.rows[index], line.index(UNCLOSED)
+                self.lines[index] = line[:column] + "_" * (len(line) - column)
+                self.text[row] = self.text[row][:column] + self.lines[index][column:]
+                self.added[index] = ""
         while self.open:
             self._force(len(self.lines))
         self._finish_lines()
@@ -117,10 +111,9 @@ class _Mender:
                 self.added[head] = self.added.get(head, "") + "{"
                 return indent
         line = self.lines[index]
-        for row in range(self.rows[head + 1], self.rows[index]):
-            self.text[row] = ""
+        if head + 1 < index:
+            self.clear(head + 1, index - 1)
         for inner in range(head + 1, index):
-            self.lines[inner] = " "
             self.added.pop(inner, None)
         if line.endswith("{"):  # `} else {`
             self.text[self.rows[index]] = self.lines[index] = "{".rjust(len(line))
@@ -165,7 +158,7 @@ class _Mender:
             if not self.braces:
                 if not depth and line[-1] not in ":\\" and self._starts_block(index):
                     added += ":"
-            elif added and not added.endswith(("{", "}")) and not goes_on:
+            elif (added or index in self.added) and not added.endswith(("{", "}")) and not goes_on:
                 added += self.table.terminator if self._ends_statement(index) else ""
             if added:
                 row = self.rows[index]
@@ -181,25 +174,6 @@ class _Mender:
         return not following.startswith((")", "]", "{", ".")) and not following.endswith(",")
 
     def _starts_block(self, index: int) -> bool:
-        return 1 << 20 > self.indents[index + 1] > self.indents[index] and bool(
+        return IN_STRING > self.indents[index + 1] > self.indents[index] and bool(
             _BLOCK_HEAD.match(self.lines[index])
         )
-
-
-def _width(indent: str) -> int:
-    return len(indent.expandtabs(4))
-
-
-def _masked(match: re.Match[str]) -> str:
-    """Comments become spaces, strings quotes, their later lines \\1 and unclosed strings \\2."""
-    first, *rest = match[0].split("\n")
-    if match.lastgroup == "unclosed":
-        return "\2" * len(first)
-    start, more = ('"', "\1") if match.lastgroup == "string" else (" ", " ")
-    return "\n".join([start * len(first), *(more * len(line) for line in rest)])
-
-
-@cache
-def _literals(table: Language) -> re.Pattern[str]:
-    ignored = "|".join(filter(None, (table.comments, table.directives)))
-    return pattern(rf"""{ignored}|(?P<string>{table.strings})|(?P<unclosed>(?:"|(?<!\w)').*)""")

@@ -7,7 +7,7 @@ from ifly_ls.syntax import catalogue, typenames
 from ifly_ls.syntax.imports import Dependency, Modules, Target
 from ifly_ls.syntax.outline import Kind, Outline, Symbol
 from ifly_ls.syntax.project import Definition, Project
-from ifly_ls.syntax.resolvers.paths import distance, folder_of
+from ifly_ls.syntax.resolvers.paths import distance, folder_of, nearest_first
 
 TYPES = (Kind.CLASS, Kind.ALIAS, Kind.NAMESPACE)
 _MAX_ANCESTORS = 24
@@ -102,6 +102,21 @@ class Names:
         places = self.project.defining(name)
         return self._valid(self._elsewhere(places, self.path), name) if len(places) <= limit else []
 
+    def field_in_file(self, name: str, path: str) -> Meaning:
+        """Where a macro hides which class the code belongs to, its fields are still in the file."""
+        fields = self._in_file(path, name, (Kind.FIELD,)) if self.table.implicit_self else []
+        return Meaning(tuple(fields))
+
+    def like_file(self, name: str) -> Meaning:
+        """The class in the nearest file that is called like a variable: `response.py`."""
+        file_name = f"{name}.{self.path.rpartition('.')[2]}"
+        for path in nearest_first(self.project.named(file_name), self.path)[:1]:
+            symbols = self.outline(path).symbols
+            classes = [i for i, s in enumerate(symbols) if s.kind == Kind.CLASS and s.parent < 0]
+            named = [i for i in classes if symbols[i].name.lower().endswith(name.replace("_", ""))]
+            return Meaning(tuple(Definition(path, index) for index in named[:1]))
+        return Meaning()
+
     def is_imported(self, name: str, path: str) -> bool:
         return name in self.modules.bound(path, self.outline(path))
 
@@ -133,6 +148,8 @@ class Names:
                     parents = self.type(base, each.path, symbol.parent).definitions
                     if each in parents or not parents:  # `class Model(Model)`, or a mixin object
                         parents = self._other(base, each)
+                    if not parents and base in typenames.parameters(symbol):
+                        parents = self._argument(base, symbol, found)
                     found += [parent for parent in parents if parent not in found]
         return self._lineages[definitions]
 
@@ -161,6 +178,16 @@ class Names:
             return symbol.bases
         written = symbol.annotation or symbol.type
         return [] if typenames.is_list(written) else typenames.alternatives(written)
+
+    def _argument(self, name: str, of: Symbol, heirs: list[Definition]) -> tuple[Definition, ...]:
+        """What the heirs of a template give for the type parameter that it inherits from."""
+        position = typenames.parameters(of).index(name)
+        for heir in heirs:
+            symbol = self.symbol(heir)
+            given = typenames.arguments(symbol.signature, of.name)[position:]
+            if symbol is not of and given:
+                return self.type(given[0], heir.path, symbol.parent).definitions
+        return ()
 
     def _other(self, base: str, heir: Definition) -> tuple[Definition, ...]:
         binding = self.modules.bound(heir.path, self.outline(heir.path)).get(base)

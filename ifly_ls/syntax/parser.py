@@ -10,9 +10,10 @@ from tree_sitter_language_pack import get_language
 
 from ifly_ls.syntax import catalogue
 from ifly_ls.syntax.extraction import Patterns, extract
+from ifly_ls.syntax.hollowing import hollow
 from ifly_ls.syntax.language import Language, byte_pattern, pattern
 from ifly_ls.syntax.mending import mend
-from ifly_ls.syntax.outline import Kind, Outline, Unparsable
+from ifly_ls.syntax.outline import Outline, Unparsable
 
 MAX_SECONDS = 5.0  # of processor time, for one pass of the grammar
 MAX_INDENTS = 200  # the Python grammar overruns a buffer at about 500 levels
@@ -48,12 +49,16 @@ class Reparser:
 
         if self._as_typed.read(code, table, grammar):
             return outline_of(self._as_typed)
-        mended = mend(code, table)
-        if mended == code:
-            return outline_of(self._as_typed)
-        if self._mended.read(mended, table, grammar):
-            return outline_of(self._mended)
-        return max(outline_of(self._mended), outline_of(self._as_typed), key=_worth)
+        # Each attempt does more to the text than the one before.
+        attempts = [self._as_typed]
+        if (mended := mend(code, table)) != code:
+            if self._mended.read(mended, table, grammar) and len(mended) >= len(code):
+                return outline_of(self._mended)
+            attempts.append(self._mended)
+        if (hollowed := hollow(code, table, attempts[-1].is_sound)) != code:
+            attempts.append(_Pass())
+            attempts[-1].read(mend(hollowed, table), table, grammar)
+        return max(map(outline_of, reversed(attempts)), key=_worth)
 
 
 class _Pass:
@@ -76,6 +81,13 @@ class _Pass:
         self._tree = _run(grammar, source, old)
         self.source, self._grammar, self._reused = source, grammar, bool(old)
         return not self._tree.root_node.has_error
+
+    def is_sound(self, first: int, last: int) -> bool:
+        """Whether one node, which is no error, holds a block's rows and little else."""
+        node = self.root().descendant_for_point_range((first + 1, 0), (last, 1))
+        if node is None or not node.has_error:
+            return True
+        return not node.is_error and node.end_point[0] == last and node.start_point[0] >= first - 9
 
     def root(self) -> ts.Node:
         # Recovery from an error depends on the old tree, and an outline must not.
@@ -157,9 +169,12 @@ def _point(source: bytes, offset: int) -> tuple[int, int]:
 
 
 def _worth(outline: Outline) -> int:
-    """Variables do not count, and members do: a misread body spills its locals as variables."""
-    kept = (symbol for symbol in outline.symbols if symbol.kind != Kind.VARIABLE)
-    return sum(2 if symbol.owner else 1 for symbol in kept)
+    """A misread body spills its statements as symbols, but they stand deeper than true ones."""
+    worth, columns = 0, dict[int, int]()
+    for symbol in outline.symbols:
+        if symbol.span[1] <= columns.setdefault(symbol.parent, symbol.span[1]):
+            worth += 1 + (symbol.parent >= 0)
+    return worth
 
 
 @cache

@@ -7,7 +7,7 @@ from ifly_ls.syntax.language import Language, pattern
 from ifly_ls.syntax.outline import Kind
 
 MAX_SOURCE = 4000  # bytes of a declaration that are read at all
-_MAX_VALUE = {Kind.FIELD: 48, Kind.VARIABLE: 48, Kind.MACRO: 32, Kind.ALIAS: 160}
+_MAX_VALUE = {Kind.FIELD: 48, Kind.VARIABLE: 48, Kind.MACRO: 32, Kind.ALIAS: 200}
 _MAX_LENGTH = 240  # of anything but a function or a class, whose signatures stay whole
 
 _PADDING = re.compile(r"(?<=[(\[])\s|(?<=\w<)\s|,?\s(?=[)\]])|\s(?=,)")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.outline import Symbol
 
 MAX_LENGTH = 160
 
@@ -14,6 +15,7 @@ _RESULT_NAME = re.compile(r"^\(\w+ (?=[\w*\[])|^\{.*")  # `(count int, …)`, an
 _SEPARATOR = re.compile(r"\.|::|\\")
 _LIST = re.compile(r"^\(?\*?(?:\[\w*\]|map\[[^\]]*\]|\.\.\.)|\[\](?=$| ?\|)")
 _MAP = re.compile(r"(?i)map|dict|record|cache")
+_BOUND = re.compile(rf"(?:<|, |where )(\w+) (?:extends|:) (?:class, )?({_PATH})")
 _LAST = re.compile(r"[\w$]*$")
 _BRACKETS = re.compile(r"<[^<>]*>|\([^()]*\)|(?<=\w)\[[^\[\]]*\]|(?<=\w )\{[^{}]*\}")
 _BASE = re.compile(rf"(?<![\w=])(?<!= ){_PATH}(?!\w| ?=)")
@@ -78,11 +80,28 @@ def element(written: str, table: Language) -> str:
     if is_list(written):
         return _LIST.sub("", written, count=1)
     name = qualified(written, table)
-    arguments = written.partition(name)[2].lstrip() if name else ""
-    if not arguments.startswith(("<", "[")):
-        return ""
-    pieces = _split(arguments[1:], ",")
-    return pieces[-1] if _MAP.search(name) else pieces[0]
+    given = arguments(written, name) or [""]
+    return given[-1] if _MAP.search(name) else given[0]
+
+
+def arguments(text: str, name: str) -> list[str]:
+    """The type arguments that follow a name in a text."""
+    starts = (text.find(name + bracket) for bracket in "<[")
+    start = next((each for each in starts if each >= 0 and name), None)
+    return [] if start is None else _split(text[start + len(name) + 1 :], ",")
+
+
+def parameters(symbol: Symbol) -> list[str]:
+    """The names of a generic type's parameters."""
+    if given := arguments(symbol.signature, "template "):
+        return [last_part(each.partition("=")[0].strip()) for each in given]
+    return [each.partition(" ")[0] for each in arguments(symbol.signature, symbol.name)]
+
+
+def bound(parameter: str, symbol: Symbol) -> str:
+    """The type that a symbol's type parameter must at least be."""
+    found = _BOUND.finditer(symbol.signature) if parameter in symbol.signature else ()
+    return next((each[2] for each in found if each[1] == parameter), "")
 
 
 def alternatives(written: str) -> list[str]:

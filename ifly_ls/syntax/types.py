@@ -85,6 +85,8 @@ class Types:
             return None
         self._evaluations = 0
         value = self._evaluate(chain, site)
+        if not value.meaning and (package := self._project.in_namespace(chain)) and "." in chain:
+            return Receiver([], list(package))
         if not value:
             value = self._by_use(chain, lines, row)
         types = self._names.lineage(value.meaning.definitions)
@@ -145,7 +147,12 @@ class Types:
                     value = self._member(value, step.text, call is not None)
                 else:
                     value = self._first(step.text, call is not None, site)
-                if call and not value.meaning:
+                if call and (
+                    not value.meaning
+                    or (call.generic and value.guessed)
+                    or call.generic == value.written
+                    or len(value.written) == 1
+                ):
                     value = self._asked_for(call, site) or value
         return value
 
@@ -162,8 +169,9 @@ class Types:
             fields = (names.member(owner, name) for owner in owners if table.implicit_self)
             found = next(filter(None, fields), None) or names.lookup(name, *site.scope, None)
             value = self._held(found)
-            if not found and names.is_imported(name, site.scope.path):
-                return _Value(written=name)
+            if not found and (name[0].isupper() or names.is_imported(name, site.scope.path)):
+                return _Value(written=name)  # from outside the project
+            value = value or self._held(names.field_in_file(name, site.scope.path))
         return value or self._by_name(name, called)
 
     def _local(self, name: str, site: _Site) -> tuple[bool, _Value]:
@@ -196,8 +204,14 @@ class Types:
     def _member(self, of: _Value, name: str, called: bool) -> _Value:
         found = self._names.member(of.meaning, name) if of.meaning else Meaning()
         if value := self._held(found):
-            is_parameter = not value.meaning and len(value.written) == 1
-            return self._element(of) if is_parameter else value._replace(guessed=of.guessed)
+            return self._substituted(value, of)._replace(guessed=of.guessed)
+        if not found and name in self._table.inherited_members:
+            position = self._table.inherited_members.index(name)
+            for each in self._names.lineage(of.meaning.definitions):
+                symbol = self._names.symbol(each)
+                for base in symbol.bases[:1]:
+                    if given := typenames.arguments(symbol.signature, base)[position:]:
+                        return self._written(given[0], each)
         if not found and name in self._table.accessors:
             return self._element(of) or (of if of.meaning else _Value())
         if not found and name in self._table.views and of:
@@ -205,6 +219,16 @@ class Types:
         if found or not of.written or of.meaning:
             return self._by_name(name, called, member=True)
         return _Value(written=name)  # a member of a type from outside
+
+    def _substituted(self, value: _Value, of: _Value) -> _Value:
+        """A member of `Box<Foo>` that is declared as a T is a Foo."""
+        if value.written.isidentifier() and of.meaning.definitions:
+            owner = self._names.symbol(of.meaning.definitions[0])
+            given = typenames.arguments(of.written, owner.name)
+            for name, argument in zip(typenames.parameters(owner), given, strict=False):
+                if name == value.written:
+                    return self._written(argument, of.at)
+        return value
 
     def _held(self, found: Meaning) -> _Value:
         """A type or a module stands for itself, a variable for its type, a function for its result."""
@@ -268,9 +292,16 @@ class Types:
         found = self._names.type(written, *at)
         if found and not any(self._names.symbol(e).kind in TYPES for e in found.definitions):
             return self._held(found)
+        if not found and (bound := self._bound(typenames.bare(written, self._table), at)):
+            found = self._names.type(bound, *at)
         if not found and self._table.untyped and typenames.bare(written, self._table) in _VAGUE:
             return _Value()
         return _Value(found, written, at)
+
+    def _bound(self, parameter: str, at: Definition) -> str:
+        around = (Definition(at.path, index) for index in self._names.enclosing(*at))
+        bounds = (typenames.bound(parameter, self._names.symbol(each)) for each in around)
+        return next(filter(None, bounds), "")
 
     def _element(self, of: _Value) -> _Value:
         """What a collection holds. A pointer is its own collection."""
@@ -281,7 +312,7 @@ class Types:
         for written, at in sources:
             if inner := typenames.element(written, self._table):
                 return self._written(inner, at)
-        return of if of.meaning and not self._table.untyped else _Value()
+        return of if of.meaning and self._table.pointers else _Value()
 
     def _asked_for(self, call: Step, site: _Site) -> _Value:
         """`get<Foo>()`, `get(Foo.class)` and `get(Foo)` mostly give a Foo."""
@@ -302,6 +333,8 @@ class Types:
                 return self._held(found)._replace(guessed=True)
             if not start and (value := self._as_namesakes(name, called, member)):
                 return value
+            if not start and self._table.untyped and (found := self._names.like_file(name)):
+                return _Value(found, guessed=True)
         return _Value()
 
     def _as_namesakes(self, name: str, called: bool, member: bool) -> _Value:
