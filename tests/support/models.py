@@ -1,4 +1,4 @@
-"""Real model servers on loopback, with SmolLM2-135M-Instruct. Run as a module to build the model."""
+"""Real model servers on loopback, with SmolLM2-135M-Instruct. Running this builds the model."""
 
 import contextlib
 import os

@@ -1,0 +1,1 @@
+"""From a prompt to grey text: model servers, their formats, and when to ask them."""

@@ -1,0 +1,98 @@
+"""White space: at the cursor, and at the start of each further line."""
+
+from collections import Counter
+from itertools import pairwise
+
+from ifly_ls.completion.suggest.spot import Spot, depth, indentation, opens_block
+
+
+def aligned(lines: list[str], spot: Spot, chat: bool) -> list[str]:
+    if not any(line.strip() for line in lines):
+        # The model has gone on to another line, which says that this one is complete.
+        return lines if spot.head.strip() else []
+    if spot.head.strip():
+        return _after_code(lines, spot, chat)
+    lines = _in_the_files_style(lines, spot)
+    while not lines[0].strip():
+        lines = lines[1:]
+    return _on_blank_line(lines, spot, chat)
+
+
+def _after_code(lines: list[str], spot: Spot, chat: bool) -> list[str]:
+    first, *rest = lines
+    wants_body = spot.starts_empty_block and spot.head.rstrip().endswith(
+        ":" if spot.language == "python" else "{"
+    )
+    if wants_body and first.strip() and (depth(first) > 1 or (chat and spot.language == "python")):
+        # It came without the line break before it.
+        body, wanted = _in_the_files_style(lines, spot), (spot.opener_depth or 0) + _step(spot)
+        return ["", *_moved(body, depth(body[0]), wanted, spot)]
+    first = first.lstrip(" \t") if spot.head[-1] in " \t" else first
+    return [first, *_in_the_files_style(rest, spot)]
+
+
+def _on_blank_line(lines: list[str], spot: Spot, chat: bool) -> list[str]:
+    first, *rest = lines
+    cursor, own, opener = depth(spot.head), depth(first), spot.opener_depth
+    if own == 1 and cursor:  # the space that the prefix format holds back
+        own = 0
+    if opener is not None and cursor <= opener and (own > 1 or chat):
+        wanted = opener + _step(spot)  # the editor has not indented the new line
+    else:
+        wanted = cursor or own
+    written_at = own if own and (chat or own >= wanted) else wanted
+    if chat and not own and _counts_from_zero(lines, wanted):
+        written_at = 0
+    elif not chat and cursor and own != cursor:
+        written_at = wanted  # it went on from the cursor, so its other lines stand right
+    lead = _blank(wanted, spot)[len(spot.head) :] if wanted > cursor else ""
+    return [lead + first.lstrip(" \t"), *_moved(rest, written_at, wanted, spot)]
+
+
+def _counts_from_zero(lines: list[str], wanted: int) -> bool:
+    """Whether a chat model indented its further lines from its first, not from the margin."""
+    second = next((line for line in lines[1:] if line.strip()), None)
+    if second is None or second.lstrip()[0] in ")]}":
+        return False
+    return depth(second) <= wanted if opens_block(lines[0]) else depth(second) < wanted
+
+
+def _moved(lines: list[str], old: int, new: int, spot: Spot) -> list[str]:
+    if old == new:
+        return lines
+    return [
+        _blank(max(0, depth(line) - old + new), spot) + line.lstrip(" \t") if line.strip() else ""
+        for line in lines
+    ]
+
+
+def _in_the_files_style(lines: list[str], spot: Spot) -> list[str]:
+    """Tabs become the file's spaces, or spaces its tabs."""
+    if not any(map(indentation, [*spot.above, spot.head, *spot.below])):
+        return lines
+    tabs = _uses_tabs(spot)
+    theirs = 4 if all(depth(line) % 4 < 2 for line in lines if line.strip()) else 2
+
+    def restyled(line: str) -> str:
+        lead = indentation(line)
+        if tabs and "\t" not in lead:
+            return "\t" * (len(lead) // theirs) + " " * (len(lead) % theirs) + line[len(lead) :]
+        return line if tabs else lead.replace("\t", " " * _step(spot)) + line[len(lead) :]
+
+    return [restyled(line) for line in lines]
+
+
+def _uses_tabs(spot: Spot) -> bool:
+    starts = Counter(line[:1] for line in [*spot.above, *spot.below] if line[:2] != " *")
+    return spot.head.startswith("\t") or starts["\t"] > starts[" "]
+
+
+def _step(spot: Spot) -> int:
+    """The width of one level of indentation in this file."""
+    lines = [*spot.above, spot.head, *spot.below]
+    steps = Counter(depth(b) - depth(a) for a, b in pairwise(lines) if opens_block(a))
+    return next((step for step, _ in steps.most_common() if 1 < step <= 8), 4)
+
+
+def _blank(width: int, spot: Spot) -> str:
+    return "\t" * (width // 4) + " " * (width % 4) if _uses_tabs(spot) else " " * width

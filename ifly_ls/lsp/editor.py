@@ -1,0 +1,32 @@
+"""What the features for suggestions and code actions need to know of the editor."""
+
+from lsprotocol import types
+
+from ifly_ls.commands.table import Call
+from ifly_ls.completion.suggest.cursor import Cursor
+from ifly_ls.core.positions import Position
+from ifly_ls.lsp.server import Server
+
+
+def is_our_plugin(server: Server) -> bool:
+    """Our plugins have their own search, pages and status line."""
+    experimental = server.client_capabilities.experimental
+    return isinstance(experimental, dict) and bool(experimental.get("ifly"))
+
+
+def shows_ghost_text(server: Server) -> bool:
+    capabilities = server.client_capabilities.text_document
+    return capabilities is not None and capabilities.inline_completion is not None
+
+
+def cursor_at(call: Call, uri: str, position: types.Position | Position) -> Cursor:
+    document = call.snapshot.document(uri)
+    inner = call.encoding.from_client(document.lines, Position(position.line, position.character))
+    return Cursor(call.workspace, call.snapshot, document, inner)
+
+
+def range_before(call: Call, cursor: Cursor, characters: int = 0) -> types.Range:
+    """The client's range for so many characters before the cursor."""
+    head, line = cursor.spot.head, cursor.position.line
+    start, end = call.encoding.width(head[: len(head) - characters]), call.encoding.width(head)
+    return types.Range(types.Position(line, start), types.Position(line, end))

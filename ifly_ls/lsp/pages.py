@@ -1,0 +1,59 @@
+"""Results as temporary files, for editors that cannot show a command's answer."""
+
+import re
+import shutil
+import tempfile
+from bisect import bisect_right
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ifly_ls.core.uris import canonical
+from ifly_ls.workspace.workspace import Workspace
+
+Hit = dict[str, Any]
+
+
+class _HitPage(NamedTuple):
+    origin: dict[str, Any]  # the uri and range that the search began from
+    rows: list[int]
+    hits: list[Hit]
+
+
+class Pages:
+    def __init__(self, workspace: Workspace) -> None:
+        self._folder: Path | None = None
+        self._hit_pages: dict[str, _HitPage] = {}
+
+    def write(self, name: str, text: str) -> str:
+        """Each page gets a new address, since an editor does not reread a file that it has open."""
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="ifly-ls-"))
+        page = Path(tempfile.mkdtemp(dir=self._folder), Path(name).name)
+        page.write_text(text, "utf-8")
+        return canonical(page.as_uri())
+
+    def write_hits(self, hits: list[Hit], origin: dict[str, Any]) -> str:
+        text, rows = (
+            "# Similar code\n\nThe code actions on a hit go to it, insert it, and more.\n",
+            [],
+        )
+        for hit in hits:
+            rows.append(text.count("\n") + 1)
+            fence = "`" + max(["``", *re.findall("`+", hit["code"])], key=len)
+            text += f"\n## {hit['filePath']}:{hit['startRow']} {hit['symbol']}\n\n"
+            text += f"{fence}{hit['language']}\n{hit['code']}\n{fence}\n"
+        uri = self.write("similar.md", text)
+        self._hit_pages[uri] = _HitPage(origin, rows, hits)
+        return uri
+
+    def hit_at(self, uri: str, line: int) -> dict[str, Any] | None:
+        """The `hit` on this line of a page, and the `origin` of its search."""
+        if page := self._hit_pages.get(canonical(uri)):
+            return {
+                "hit": page.hits[max(0, bisect_right(page.rows, line) - 1)],
+                "origin": page.origin,
+            }
+        return None
+
+    def close(self) -> None:
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
