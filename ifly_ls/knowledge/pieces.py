@@ -21,7 +21,7 @@ class Item(Record, frozen=True, omit_defaults=True):
     title: str | None = None
     heading: str | None = None
     page: int | None = None
-    start_row: int | None = None
+    start_row: int | None = None  # a source gives 1 if it has rows; the room puts in the true ones
     end_row: int | None = None
     tables: tuple[str, ...] = ()
 

@@ -13,16 +13,20 @@ from ifly_ls.search.query import Query
 
 _FLOOR = 0.25  # a source's own ranking counts for something even where no word matches
 _DECAY = 0.15
+_TRUSTED, _WEAKEST = 3, 0.4  # after so many results, one needs this much of the best match
 _NAMED = 1.2  # the user pointed at this text
 _WHOLE = 2.0
 
 
 def ranked(inquiry: Inquiry, pieces: Sequence[Piece]) -> list[Piece]:
-    """Values for search results, which keep the order that they came in."""
-    matches = sorted(_matches(inquiry, pieces), reverse=True)
+    """Values for search results, in the order that they came in and without the stragglers."""
+    matches = _matches(inquiry, pieces)
+    kept = [
+        p for n, p in enumerate(pieces) if n < _TRUSTED or matches[n] >= _WEAKEST * max(matches)
+    ]
     return [
         replace(piece, value=_value(match, rank))
-        for rank, (piece, match) in enumerate(zip(pieces, matches, strict=True))
+        for rank, (piece, match) in enumerate(zip(kept, sorted(matches)[::-1], strict=False))
     ]
 
 

@@ -38,16 +38,21 @@ class Room:
         for number, pieces in enumerate(ranked):
             share = self._left() // (len(ranked) - number)
             any(self._take(piece, share, least=1) for piece in pieces[:20])
-        for piece in sorted((p for pieces in ranked for p in pieces), key=lambda p: -p.value):
+        everything = sorted((p for pieces in ranked for p in pieces), key=lambda p: -p.value)
+        for piece in everything:
             whole = piece.origin.template == "database"
             self._take(piece, self._left(), least=self._limit if whole else _SMALLEST_CUT)
             if piece.expected and self._new_rows(piece):
                 self.cut_short[piece.item.path] = None
+        order = [
+            origin for origin in dict.fromkeys(p.origin for p in everything) if origin in self._rows
+        ]
+        self._rows = {origin: self._rows[origin] for origin in order}
         return self
 
     @property
     def text(self) -> str:
-        return _SEPARATOR.join(self._texts.values())
+        return _SEPARATOR.join(self._texts[origin] for origin in self._rows)
 
     @property
     def items(self) -> list[Item]:

@@ -2,6 +2,8 @@
 
 import heapq
 import math
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,8 +17,13 @@ from ifly_ls.readers.schemas.table import Table
 from ifly_ls.search.query import STOP_WORDS, Query
 
 # What a table is worth, by how it relates to the question.
-_SUBJECT, _ON_THE_WAY, _REFERRED, _REFERRING, _FURTHER, _REST = 1.0, 0.9, 0.7, 0.5, 0.35, 0.1
-ESSENTIAL = _REFERRED
+SUBJECT = 1.0
+_ON_THE_WAY = 0.9  # between two subjects
+_REFERRED = ESSENTIAL = 0.7
+_MENTIONED = 0.6
+_REFERRING = 0.5
+_FURTHER = 0.35
+_REST = 0.1
 _MOST_SUBJECTS = 6
 _LONGEST_JOIN = 4
 _SYNONYM = 0.55  # cosine between two words
@@ -28,9 +35,9 @@ def choose(
     query: Query, model: Model | None, tables: Sequence[Table], room: int
 ) -> list[tuple[Table, float]]:
     """The tables worth showing with their values, best first. A small schema is shown whole."""
-    evidence = _evidence(_with_synonyms(query, model, tables), tables)
+    evidence, named = _evidence(_with_synonyms(query, model, tables), tables)
     scores = evidence.sum(1) / max(evidence.sum(1).max(initial=0), 1e-9)
-    subjects = _subjects(query, tables, evidence)
+    subjects, mentioned = _subjects(query, tables, evidence, named)
     referred = _references(tables)
     joined: Graph = [set(targets) for targets in referred]
     for number, targets in enumerate(referred):
@@ -43,10 +50,11 @@ def choose(
         for number in numbers:
             values[number] = max(values.get(number, 0), value + 0.09 * float(scores[number]))
 
+    lift(set(mentioned), _MENTIONED)
     for place, subject in enumerate(subjects):
         way = _way(joined, subject, set(subjects[:place]))
         referring = joined[subject] - referred[subject]
-        lift({subject}, _SUBJECT)
+        lift({subject}, SUBJECT)
         lift(way, _ON_THE_WAY)
         lift(referred[subject], _REFERRED)
         # That a table refers to `users`, like a hundred others, says little.
@@ -80,20 +88,40 @@ def narrowed(query: Query, table: Table, width: int) -> Table:
     return shown
 
 
-def _evidence(query: Query, tables: Sequence[Table]) -> Array:
-    """For each table and concept. A name counts most, and more the less else it says."""
+def _evidence(query: Query, tables: Sequence[Table]) -> tuple[Array, Array]:
+    """For each table, how much it has of each concept, and whether its whole name was said.
+
+    A name counts most, and the more the less else it says.
+    """
     names = presence(query, [table.name for table in tables])
     comments = presence(query, [table.comment for table in tables])
     columns = presence(query, [_described_columns(table) for table in tables])
-    asked = set(query.terms)
-    parts = [words.term_keys(words.words_in(table.name)).tolist() for table in tables]
-    # A prefix that most names carry is no part of what one of them says.
-    common = {t for t in set(parts[0] + parts[-1]) if 2 * sum(t in p for p in parts) > len(parts)}
-    unasked = np.array([[len(set(part) - asked - common)] for part in parts])
+    asked = {term for concept in query.concepts for term, sure in concept.items() if sure > 0.5}
+    own = [[words.key(stem) for stem in stems] for stems in _own_names(tables)]
+    unasked = np.array([len(terms) - len(asked.intersection(terms)) for terms in own])
     brevity = np.array([[1 / (1 + len(words.words_in(table.comment)) / 12)] for table in tables])
-    strength = np.maximum(names * 3 / (1 + 0.6 * unasked), comments * (1.2 + 1.2 * brevity))
-    evidence: Array = strength * rarity(np.maximum(names, comments))
-    return np.maximum(evidence, 0.8 * columns * (rarity(columns) - math.log(2)))
+    strength = np.maximum(
+        names * 3 / (1 + 0.6 * unasked[:, None]), comments * (1.2 + 1.2 * brevity)
+    )
+    evidence = strength * rarity(np.maximum(names, comments))
+    evidence = np.maximum(evidence, 0.8 * columns * (rarity(columns) - math.log(2)))
+    return evidence, (unasked == 0) & names.any(1)
+
+
+def _own_names(tables: Sequence[Table]) -> list[tuple[str, ...]]:
+    """Each name's stems, without its schema or a prefix like `oms_` that many names carry."""
+    names = [re.split("[_ ]", table.name.rpartition(".")[2], maxsplit=1) for table in tables]
+    whole = {stem for name in names if not name[1:] for stem in words.stems([name[0].lower()])}
+    counts = Counter(name[0] for name in names)
+
+    def is_prefix(word: str) -> bool:
+        is_shared = counts[word] >= min(4, len(names))
+        return 1 < len(word) <= 3 and is_shared and words.stems([word.lower()])[0] not in whole
+
+    return [
+        tuple(words.stems(words.words_in(name[-1] if is_prefix(name[0]) else " ".join(name))))
+        for name in names
+    ]
 
 
 def _described_columns(table: Table) -> str:
@@ -123,28 +151,31 @@ def _with_synonyms(query: Query, model: Model | None, tables: Sequence[Table]) -
     return replace(query, concepts=query.concepts + near)
 
 
-def _subjects(query: Query, tables: Sequence[Table], evidence: Array) -> list[int]:
-    """The tables named outright, then the best one for each concept that is still uncovered."""
+def _subjects(
+    query: Query, tables: Sequence[Table], evidence: Array, named: Array
+) -> tuple[list[int], list[int]]:
+    """The tables that are named, then the best for each concept left; apart, the weak of those."""
     spelled = {name.lower() for name in words.names_in(query.text) if words.words_of(name)[1:]}
     subjects = [n for n, t in enumerate(tables) if t.name.rpartition(".")[2].lower() in spelled]
-    least = 0.2 * min(evidence.sum(1).max(initial=0), 1.5 * evidence.max(initial=0))
-    while len(subjects) < _MOST_SUBJECTS:
-        covered = evidence[subjects].max(0, initial=0)
+    if subjects:  # `order_items` does not name `items`
+        named = named & (evidence[:, ~evidence[subjects].any(0)].any(1))
+    ranking = np.lexsort((-evidence.sum(1), [len(table.name) for table in tables])).tolist()
+    subjects = list(dict.fromkeys(subjects + [n for n in ranking if named[n]][:_MOST_SUBJECTS]))
+    mentioned: list[int] = []
+    best = min(evidence.sum(1).max(initial=0), 1.5 * evidence.max(initial=0))
+    while len(subjects + mentioned) < _MOST_SUBJECTS:
+        covered = evidence[subjects + mentioned].max(0, initial=0)
         gains = np.maximum(evidence - covered, 0).sum(1)
-        if gains.max() <= least:
+        if gains.max() <= 0.2 * best:
             break
-        subjects.append(int(gains.argmax()))
-    return subjects
+        (subjects if gains.max() > 0.55 * best else mentioned).append(int(gains.argmax()))
+    return subjects, mentioned
 
 
 def _references(tables: Sequence[Table]) -> Graph:
     """By foreign keys, and by names like `customer_id` where a schema declares none."""
     numbers = {table.name.lower(): number for number, table in enumerate(tables)}
-    stems = [tuple(words.stems(words.words_in(table.name))) for table in tables]
-    by_stems = {stem[1:]: number for number, stem in enumerate(stems) if len(stem) > 1}
-    ambiguous = [stem[1:] for stem in stems]
-    by_stems = {tail: n for tail, n in by_stems.items() if ambiguous.count(tail) == 1}
-    by_stems |= {stem: number for number, stem in enumerate(stems)}
+    by_stems = {stems: number for number, stems in enumerate(_own_names(tables))}
     graph: Graph = []
     for number, table in enumerate(tables):
         targets = {numbers.get(key.table.lower()) for key in table.foreign_keys}

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from ifly_ls.core.errors import IflyError, InputError
-from ifly_ls.readers.http import Unreachable, follow
-from ifly_ls.readers.urls import Target, redacted, web_url
+from ifly_ls.readers.urls import Target, web_url
 
-_GIT_DISCOVERY = "/info/refs?service=git-upload-pack"
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
 # Not public, though some Python versions say so.
@@ -48,15 +46,6 @@ class Guard:
                 f"url: {host} is not a public address; the server's --allow-host can admit it."
             )
         return Target(host, port, addresses)
-
-    def pin(self, url: str) -> tuple[str, Target]:
-        """Where a git repository is after its redirects, so that git need follow none."""
-        try:
-            with follow(url.rstrip("/") + _GIT_DISCOVERY, 20, self.resolve) as (last, _):
-                final = last.removesuffix(_GIT_DISCOVERY) if last.endswith(_GIT_DISCOVERY) else url
-        except Unreachable as error:
-            raise IflyError(f"{redacted(url)} was not reached: {error}") from None
-        return final, self.resolve(final)
 
 
 def _bare(host: str) -> str:

@@ -149,3 +149,14 @@ def test_migrations_are_applied_and_a_broken_statement_is_located():
     )
     assert [t.sql() for t in tables] == ["CREATE TABLE b (\n  z INT,\n  y TEXT,\n  UNIQUE (y)\n);"]
     assert unread == [3]
+
+
+def test_a_type_or_option_that_is_not_known_costs_no_table():
+    tables, unread = read_script(
+        "CREATE TABLE app.discs (id INT PRIMARY KEY, -- a, b\n toc CUBE, n NUMERIC(4, 2)) ODD 3 4"
+    )
+    columns = "id INT PRIMARY KEY,\n  toc CUBE,\n  n DECIMAL(4, 2)"
+    assert ([t.sql() for t in tables], unread) == (
+        [f"CREATE TABLE app.discs (\n  {columns}\n);"],
+        [],
+    )

@@ -109,13 +109,11 @@ def test_the_guard_refuses_before_it_connects(site, host):
 
 def test_the_guard_checks_every_redirect(site):
     with web.Site() as allowed:
-        allowed.routes["/"] = allowed.routes["/a.git/info/refs"] = web.redirect(f"{site.url}/page")
+        allowed.routes["/"] = web.redirect(f"{site.url}/page")
         guard = Guard([f"127.0.0.1:{allowed.port}"])
         with pytest.raises(InputError, match="not a public address"):
             read_page(allowed.url, guard)
-        with pytest.raises(InputError, match="not a public address"):
-            guard.pin(f"{allowed.url}/a.git")
-    assert (len(allowed.seen), site.seen) == (2, [])
+    assert (len(allowed.seen), site.seen) == (1, [])
 
 
 def test_the_guard_connects_to_the_address_that_it_checked(site, monkeypatch):
@@ -129,12 +127,6 @@ def test_the_guard_connects_to_the_address_that_it_checked(site, monkeypatch):
     assert read_page(f"http://wiki.test:{site.port}/page", Guard(["Wiki.test"])).title == "Retries"
     assert asked.count("wiki.test") == 1
     assert site.seen[0].headers["Host"] == f"wiki.test:{site.port}"
-
-
-def test_a_moved_repository_is_pinned_where_it_went(site):
-    site.routes["/old.git/info/refs"] = web.redirect("/new.git/info/refs?service=git-upload-pack")
-    url, target = Guard(["127.0.0.1"]).pin(f"{site.url}/old.git")
-    assert (url, target.curl_resolve) == (f"{site.url}/new.git", f"127.0.0.1:{site.port}:127.0.0.1")
 
 
 @pytest.mark.parametrize("suffix", ["/searx", "/searx/", "/searx/search"])

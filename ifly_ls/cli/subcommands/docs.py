@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with Session(options, index=False) as session:
-        argument = {key: getattr(options, key, None) for key in ("name", "paths", "local")}
+        argument = {k: v for k, v in vars(options).items() if k in ("name", "paths", "local")}
         if options.action == "add":
             argument["paths"] = [
                 str(session.file(p)) if p and "://" not in p else p for p in options.paths

@@ -1,5 +1,6 @@
 """The tables of a database that matter to the question."""
 
+from bisect import bisect_right
 from pathlib import Path
 
 from ifly_ls.core.errors import IflyError, require
@@ -7,7 +8,7 @@ from ifly_ls.core.text import decode
 from ifly_ls.index.admission import Skipped, read_bytes
 from ifly_ls.knowledge.inquiry import Inquiry
 from ifly_ls.knowledge.pieces import Item, Origin, Piece
-from ifly_ls.knowledge.tables import ESSENTIAL, choose, narrowed
+from ifly_ls.knowledge.tables import ESSENTIAL, SUBJECT, choose, narrowed
 from ifly_ls.readers.schemas.database import read_server, read_sqlite
 from ifly_ls.readers.schemas.table import Table
 from ifly_ls.readers.urls import redacted
@@ -23,31 +24,36 @@ def database(inquiry: Inquiry, place: str) -> list[Piece]:
         raise IflyError("it has no tables.")
     path, room = redacted(place), inquiry.limit - _FRAME
     chosen = choose(inquiry.query, inquiry.model, tables, room)
-    essential = [table for table, value in chosen if value >= ESSENTIAL]
-    if not essential and len(chosen) < len(tables):
+    if all(value < ESSENTIAL for _, value in chosen) and len(chosen) < len(tables):
         inquiry.notices.append(
             f"No table of {path} matches the question; the most joined are shown."
         )
 
-    width = _width([len(table.sql()) + 1 for table in essential], room)
-    origin, pieces, row = Origin(path, "database"), [], 1
+    share = _share([(len(t.sql()) + 1, _shares(v)) for t, v in chosen if v >= ESSENTIAL], room)
+    origin, pieces, row, narrow = Origin(path, "database"), [], 1, []
     for table, value in chosen:
-        shown = narrowed(inquiry.query, table, width)
-        if shown is not table and value >= ESSENTIAL:
-            inquiry.notices.append(f"Some columns of {table.name} did not fit.")
+        shown = narrowed(inquiry.query, table, share * _shares(value) - 1)
+        if len(shown.columns) < len(table.columns) and value >= ESSENTIAL:
+            narrow.append(table.name)
         item = Item("database", path, file.as_uri() if file else None, tables=(table.name,))
         pieces.append(Piece(item, origin, row, shown.sql().split("\n"), value, value >= ESSENTIAL))
         row += len(pieces[-1].lines)
+    if narrow:
+        inquiry.notices.append(f"Not all columns of {', '.join(narrow)} fit.")
     return pieces
 
 
-def _width(sizes: list[int], room: int) -> int:
-    """The most that one table may take, if all of these are to fit."""
-    for taken, size in enumerate(sorted(sizes)):
-        if size > (share := room // (len(sizes) - taken)):
-            return share - 1
-        room -= size
-    return room + max(sizes, default=0)
+def _shares(value: float) -> int:
+    return 3 if value >= SUBJECT else 1
+
+
+def _share(tables: list[tuple[int, int]], room: int) -> int:
+    """The largest share of the room at which all fit, given each table's size and shares."""
+
+    def taken(share: int) -> int:
+        return sum(min(size, share * shares) for size, shares in tables)
+
+    return bisect_right(range(1, room), room, key=taken)
 
 
 def _read_file(inquiry: Inquiry, file: Path) -> list[Table]:

@@ -1,9 +1,11 @@
 """Search hits and passages: from this workspace, the catalog, and the team server."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
 
 from ifly_ls.catalog.local import LocalCatalog
 from ifly_ls.catalog.records import NotFound, Passage
@@ -38,10 +40,16 @@ def in_workspace(
 ) -> list[Piece]:
     def search(text: str, most: int) -> list[Hit]:
         matches = engine.search(indexes, understand(text, inquiry.model), filters, most)
-        return [match.hit() for match in matches]
+        return [_up_to_the_next(match) for match in matches]
 
     hits = _with_definitions(inquiry, search) if indexes else []
     return ranked(inquiry, [_code(source, hit) for hit in hits])
+
+
+def _up_to_the_next(match: engine.Match) -> Hit:
+    """With the blank lines below it, so that neighbouring hits join up."""
+    hit, below = match.hit(), match.shards.lines(match.file)[match.last + 1 : match.last + 4]
+    return replace(hit, code="\n".join([hit.code, *takewhile(lambda s: not s.strip(), below)]))
 
 
 def code_knowledge(inquiry: Inquiry, name: str) -> list[Piece]:
@@ -124,7 +132,7 @@ def _in_turns(lists: Iterable[list[T]]) -> list[T]:
 def _code(source: str, hit: Hit, repository: str | None = None) -> Piece:
     header = f"{repository}/{hit.file_path}" if repository else hit.file_path
     return Piece(
-        Item(source, hit.file_path, hit.uri, repository, start_row=hit.start_row),
+        Item(source, hit.file_path, hit.uri, repository, start_row=1),
         Origin(canonical(hit.uri), "file", header, hit.language),
         hit.start_row,
         hit.code.split("\n"),
@@ -142,7 +150,7 @@ def _passage(passage: Passage) -> Piece:
         passage.collection,
         heading=heading or None,
         page=passage.page,
-        start_row=passage.start_row if has_rows else None,
+        start_row=1 if has_rows else None,
     )
     origin = Origin(
         f"{passage.collection}\0{path}\0{passage.start_row}\0{passage.content[:40]}",

@@ -23,6 +23,8 @@ _ABOUT_TABLES = re.compile(
     r"|COMMENT\s+ON\s+(?:TABLE|COLUMN))\b)",
     _FLAGS,
 )
+_TABLE_HEAD = re.compile(r"CREATE\s+(?:\w+\s+)?TABLE\s+(?:IF NOT EXISTS\s+)?([^\s(]+)\s*\(", _FLAGS)
+_PUNCTUATION = re.compile(rf"{_COMMENT}|'[^']*'|[(),]", _FLAGS)
 _OUTSIDE_DEFINITION = (
     exp.CommentColumnConstraint,
     exp.PrimaryKeyColumnConstraint,
@@ -45,6 +47,8 @@ def read_script(text: str) -> tuple[list[Table], list[int]]:
             continue
         if parsed := _parse(text[head.start(1) : end], dialects):
             _apply(tables, *parsed)
+        elif salvaged := _salvage(text[head.start(1) : end], dialects):
+            tables[salvaged.name.lower()] = salvaged
         elif re.fullmatch(r"CREATE\s.*TABLE", head[1], _FLAGS):
             unread.append(text.count("\n", 0, head.start(1)) + 1)
     return list(tables.values()), unread
@@ -71,6 +75,27 @@ def _parse(statement: str, dialects: list[str]) -> tuple[exp.Expr, str] | None:
             continue
         if not isinstance(tree, exp.Command):
             return tree, dialect
+    return None
+
+
+def _salvage(statement: str, dialects: list[str]) -> Table | None:
+    """Part by part, so that a type or an option that sqlglot does not know costs nothing."""
+    if not (head := _TABLE_HEAD.match(statement)):
+        return None
+    *schemas, name = re.sub(r"[][`\"]", "", head[1]).split(".")
+    table, start, depth = Table(_name("".join(schemas[-1:]), name)), head.end(), 1
+    for mark in _PUNCTUATION.finditer(statement, start):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if depth == 0 or (depth == 1 and mark[0] == ","):
+            words = re.sub(_COMMENT, "", statement[start : mark.start()], flags=_FLAGS).split()
+            if parsed := _parse(f"CREATE TABLE t ({' '.join(words)})", dialects):
+                for part in parsed[0].this.expressions:
+                    _add(table, part, parsed[1])
+            elif words:
+                table.columns.append(Column(words[0].strip('[]`"'), " ".join(words[1:])))
+            start = mark.end()
+        if depth == 0:
+            return table
     return None
 
 
