@@ -256,7 +256,7 @@ class _Walk:
             start, end = captures["value"][0].byte_range
             value = self._slice(start, min(end, start + typenames.MAX_LENGTH))
             if made := pattern(self.table.constructed).match(value):
-                return made[made.lastindex or 0]
+                return made.group(made.lastindex or 0) or ""
         return ""
 
     def _import(self, captures: Captures, settings: Settings) -> None:
@@ -322,8 +322,11 @@ class _Walk:
 def _merged(matches: list[Match]) -> list[Match]:
     """One match for each defined name, imports first; repeats of a pattern add their bases."""
     kept: dict[object, Match] = {}
-    for index, captures in sorted(matches, key=lambda match: match[0]):
+    matches = sorted(matches, key=lambda match: match[0])
+    for index, captures in matches:
         named = captures.get("name") or captures.get("declarator")
+        if not named and "members" in captures and "name" in matches[0][1]:
+            continue
         if named:
             key: object = named[0].start_byte
         else:

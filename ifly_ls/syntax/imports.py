@@ -9,6 +9,7 @@ from ifly_ls.syntax.resolvers import go, includes, namespaces, node, packages, p
 from ifly_ls.syntax.resolvers.paths import folder_of, join, name_of
 
 MAX_INCLUDED = 200
+_MAX_HOPS = 10  # from re-export to re-export
 _MAX_PASSED_ON = 300  # files behind one index file
 
 
@@ -76,6 +77,7 @@ class Modules:
         self.resolver = _RESOLVERS.get(catalogue.table(language).resolver)
         self._located: dict[tuple[str, str], tuple[str, ...]] = {}
         self._passed_on: dict[str, list[str]] = {}
+        self._exported: dict[tuple[str, str], Target | None] = {}
         self._bound: dict[str, dict[str, tuple[Import, str]]] = {}
 
     def locate(self, path: str, module: str) -> tuple[str, ...]:
@@ -139,27 +141,43 @@ class Modules:
 
     def exported(self, path: str, name: str, depth: int = 0) -> Target | None:
         """Where a name that a module offers is defined."""
+        if (path, name) not in self._exported and depth < _MAX_HOPS:
+            self._exported[path, name] = None  # modules may import each other
+            self._exported[path, name] = self._follow(path, name, depth + 1)
+        return self._exported.get((path, name))
+
+    def _follow(self, path: str, name: str, depth: int) -> Target | None:
         outline = self.project.outline(path)
-        if not outline or depth > 8:
+        if not outline:
             return None
         name = outline.default if name == "default" and outline.default else name
         if any(s.name == name and s.parent < 0 for s in outline.symbols):
             return Target((path,), name)
         if binding := self.bound(path, outline).get(name):
-            found = self.target(path, *binding, depth + 1)
-            return found if found.paths else None
-        if self.resolver is python and name_of(path).startswith("__init__."):
-            below = python.file_at(join(folder_of(path), name), self.project)
-            if below:
-                return Target(tuple(below))
+            found = self.target(path, *binding, depth)
+            if found.paths:
+                return found
+        is_package = self.resolver is python and name_of(path).startswith("__init__.")
+        if is_package and (below := python.file_at(join(folder_of(path), name), self.project)):
+            return Target(tuple(below))
         behind = self.with_passed_on(path)[1:]
         defining = {place.path for place in self.project.defining(name)} if behind else set()
-        for other in sorted(behind, key=lambda other: other not in defining):
-            inner = self.project.outline(other) if other in defining or _is_index(other) else None
-            offers = inner and (other in defining or name in self.bound(other, inner))
-            if offers and (offered := self.exported(other, name, depth + 4)):
+        for other in sorted(
+            behind, key=lambda other: (other not in defining, not _is_index(other))
+        ):
+            if offered := self.exported(other, name, depth):
                 return offered
         return None
+
+    def behind(self, path: str) -> list[str]:
+        """A module's file, and the files that define what it offers."""
+        files = list(self.with_passed_on(path))
+        for file in filter(_is_index, self.with_passed_on(path)):
+            outline = self.project.outline(file)
+            for each in outline.imports[:_MAX_PASSED_ON] if outline else ():
+                if each.exported or self.resolver is python:
+                    files += self.locate(file, each.module)
+        return list(dict.fromkeys(files))[:_MAX_PASSED_ON]
 
     def with_passed_on(self, path: str) -> list[str]:
         """A file, and those all of whose names it passes on."""

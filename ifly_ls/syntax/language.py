@@ -29,6 +29,7 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     terminator: str = ";"  # ends a statement
     comments: str = r"//.*|/\*[\s\S]*?\*/"
     strings: str = r""""(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+    runs_on: str = ""  # a half-typed line that the grammar joins to the next without an error
     directives: str = ""  # lines that stand outside the nesting of brackets
 
     # Outlines
@@ -57,6 +58,8 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     pointers: bool = False  # indexing a value gives its own type
     inherited_members: tuple[str, ...] = ()  # whose types are a base's type arguments, in order
     untyped: bool = False  # declarations may leave types out
+    extension_files: str = ""  # the paths in which extension methods are looked for
+    extended_type: str = ""  # in such a method's signature
     accessors: tuple[str, ...] = ()  # members of the standard collections that give an element
     views: tuple[str, ...] = ()  # those that give a collection of the same elements
 
@@ -69,3 +72,9 @@ def pattern(source: str) -> re.Pattern[str]:
 @cache
 def byte_pattern(source: str) -> re.Pattern[bytes]:
     return re.compile((source or "(?!)").encode(), re.MULTILINE)
+
+
+@cache
+def literals(table: Language) -> re.Pattern[str]:
+    """Comments, and strings as the group `string`."""
+    return pattern(f"(?P<string>{table.strings})|{table.comments}")

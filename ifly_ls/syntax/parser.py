@@ -47,7 +47,7 @@ class Reparser:
         def outline_of(done: _Pass) -> Outline:
             return extract(done.root(), done.source, patterns, table, path)
 
-        if self._as_typed.read(code, table, grammar):
+        if self._as_typed.read(code, table, grammar) and not pattern(table.runs_on).search(code):
             return outline_of(self._as_typed)
         # Each attempt does more to the text than the one before.
         attempts = [self._as_typed]

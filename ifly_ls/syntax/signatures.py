@@ -1,9 +1,8 @@
 """Declarations on one short line: each character of a signature costs room in the prompt."""
 
 import re
-from functools import cache
 
-from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.language import Language, literals, pattern
 from ifly_ls.syntax.outline import Kind
 
 MAX_SOURCE = 4000  # bytes of a declaration that are read at all
@@ -19,7 +18,7 @@ _CLOSER = {"(": ")", "[": "]", "{": "}"}
 def compact(text: str, table: Language) -> str:
     """Without comments, line breaks and the padding that they leave."""
     if table.comment in text or "/*" in text:
-        text = _literals(table).sub(lambda match: match["string"] or " ", text)
+        text = literals(table).sub(lambda match: match["string"] or " ", text)
     if "\n" not in text:
         return " ".join(text.split())
     return _PADDING.sub("", " ".join(text.replace("\\\n", " ").split()))
@@ -49,8 +48,3 @@ def _cut(value: str, limit: int) -> str:
     if opener and limit < _MAX_VALUE[Kind.ALIAS]:
         return f"{opener[0]}…{_CLOSER[opener[1]]}"
     return value[:limit].rpartition(" ")[0] + "…"
-
-
-@cache
-def _literals(table: Language) -> re.Pattern[str]:
-    return pattern(f"(?P<string>{table.strings})|{table.comments}")

@@ -25,6 +25,8 @@
 ; Exports
 (export_statement (export_clause) @export !source)
 (export_statement value: (identifier) @default)
+((export_statement value: (object . (pair key: (_) @_key value: (string) @name)) @members) @class
+ (#eq? @_key "name") (#set! default))
 ((export_statement value: [(object) @members (call_expression arguments: (arguments . (object) @members))]) @class
  (#set! unnamed) (#set! default))
 ((export_statement value: (class (class_heritage)? @bases body: (_) @members)) @class (#set! unnamed) (#set! default))

@@ -7,7 +7,7 @@ from ifly_ls.syntax import catalogue, typenames
 from ifly_ls.syntax.imports import Dependency, Modules, Target
 from ifly_ls.syntax.outline import Kind, Outline, Symbol
 from ifly_ls.syntax.project import Definition, Project
-from ifly_ls.syntax.resolvers.paths import distance, folder_of, nearest_first
+from ifly_ls.syntax.resolvers.paths import distance, folder_of
 
 TYPES = (Kind.CLASS, Kind.ALIAS, Kind.NAMESPACE)
 _MAX_ANCESTORS = 24
@@ -33,7 +33,7 @@ class Names:
         self.path, self.project = path, project
         self.table = catalogue.table(outline.language)
         self.modules = Modules(project, outline.language)
-        self._visible = {other for each in dependencies for other in each.paths}
+        self.visible = {other for each in dependencies for other in each.paths}
         self._outlines = {path: outline}
         self._by_name: dict[str, dict[str, list[int]]] = {}
         self._types: dict[tuple[str, str, int], Meaning] = {}
@@ -81,41 +81,35 @@ class Names:
         return self.anywhere(name, path, kinds)
 
     def anywhere(self, name: str, path: str, kinds: Sequence[Kind] | None) -> Meaning:
-        """The likeliest definition: visible, then near, and a type's body before its other names."""
+        """The likeliest definition: visible, then near, and a type before its other names."""
         places = self._elsewhere(self.project.defining(name), path)
         if self.table.resolver == "go":
             places = [each for each in places if folder_of(each.path) == folder_of(path)]
-        places.sort(key=lambda each: (each.path not in self._visible, distance(each.path, path)))
+        places.sort(key=lambda each: (each.path not in self.visible, distance(each.path, path)))
         found = [
             each
             for each in self._valid(places[:_MAX_OPENED], name)
             if self.symbol(each).kind in TYPES or not (kinds or self.symbol(each).owner)
-            if not self.symbol(each).owner or each.path in self._visible
+            if not self.symbol(each).owner or each.path in self.visible
         ]
         found.sort(key=lambda each: (bool(self.symbol(each).owner), self._is_other_name(each)))
         if found and self.symbol(found[0]).kind == Kind.NAMESPACE:
             return Meaning(tuple(e for e in found if self.symbol(e).kind == Kind.NAMESPACE))
         return Meaning(self._with_parts([each for each in found if each.path == found[0].path]))
 
-    def namesakes(self, name: str, limit: int) -> list[Definition]:
-        """The definitions of a name in other files; none if there are more than the limit."""
-        places = self.project.defining(name)
-        return self._valid(self._elsewhere(places, self.path), name) if len(places) <= limit else []
+    def package(self, name: str) -> list[str]:
+        return [
+            each for path in self.project.in_namespace(name) for each in self.modules.behind(path)
+        ]
+
+    def checked(self, places: Iterable[Definition], name: str) -> list[Definition]:
+        """Those of the project's definitions that lie outside the document and are sound."""
+        return self._valid(self._elsewhere(places, self.path), name)
 
     def field_in_file(self, name: str, path: str) -> Meaning:
         """Where a macro hides which class the code belongs to, its fields are still in the file."""
         fields = self._in_file(path, name, (Kind.FIELD,)) if self.table.implicit_self else []
         return Meaning(tuple(fields))
-
-    def like_file(self, name: str) -> Meaning:
-        """The class in the nearest file that is called like a variable: `response.py`."""
-        file_name = f"{name}.{self.path.rpartition('.')[2]}"
-        for path in nearest_first(self.project.named(file_name), self.path)[:1]:
-            symbols = self.outline(path).symbols
-            classes = [i for i, s in enumerate(symbols) if s.kind == Kind.CLASS and s.parent < 0]
-            named = [i for i in classes if symbols[i].name.lower().endswith(name.replace("_", ""))]
-            return Meaning(tuple(Definition(path, index) for index in named[:1]))
-        return Meaning()
 
     def is_imported(self, name: str, path: str) -> bool:
         return name in self.modules.bound(path, self.outline(path))

@@ -1,13 +1,15 @@
 """Chains such as `a.b(c)[0]->d`, read from text: code that is being typed has no sound tree."""
 
 import re
-from functools import cache
 from typing import Literal, NamedTuple
 
-from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.language import Language, literals
 
 _ACCESS = r"(?:\?\.|!\.|\.|->|::)"
-_ENDS_IN_ACCESS = re.compile(rf"{_ACCESS}\s*$")
+_REACH = 80  # characters, for a name or for the space around a dot
+_ENDS_IN_ACCESS = re.compile(rf"(?<!\.){_ACCESS}\s*$")
+_ENDS_IN_WORD = re.compile(r"(?<![\w$#])[\w$#]+\Z")
+_ENDS_IN_VALUE = re.compile(r"[\w)\]]!")
 _PREFIX = re.compile(r"(?:\s+|[&*]|(?:await|new|yield)\b)*")
 _NAME = re.compile(r"#?(?:[^\W\d]|\$)[\w$]*")
 _MEMBER = re.compile(rf"\s*{_ACCESS}\s*({_NAME.pattern})")
@@ -15,7 +17,7 @@ _ARGUMENTS = re.compile(r"<((?:[\w\s.:,*&?\[\]]|<[^<>()]*>)+)>(?=[({]|::)")
 _CAST_AFTER = re.compile(r"\s+as\s+([\w.<>\[\]]+)")
 _CAST_BEFORE = re.compile(r"\(([\w\s.:<>*&]+)\)\s*(?=[\w(&])")
 _BRACKET = re.compile(r"[()\[\]{}]")
-_KEYWORDS = frozenset(("return", "if", "in", "of", "and", "or", "not", "else", "await", "case"))
+_KEYWORDS = ("return", "if", "in", "of", "and", "or", "not", "else", "await", "case")
 
 
 class Step(NamedTuple):
@@ -25,40 +27,37 @@ class Step(NamedTuple):
 
 
 def without_literals(text: str, table: Language) -> str:
-    return _literals(table).sub(lambda match: '""' if match["string"] else " ", text)
+    return literals(table).sub(lambda match: '""' if match["string"] else " ", text)
 
 
 def chain_before(text: str) -> str | None:
     """The expression before the `.` that the text ends with."""
-    access = _ENDS_IN_ACCESS.search(text, max(len(text) - 80, 0))
-    if not access:
-        return None
-    end = at = len(text[: access.start()].rstrip())
-    while at:
-        last = text[at - 1]
-        if last in ")]}" or (last == ">" and text[at : at + 1] in "(:{"):
+    end = at = _before_access(text, len(text))
+    while at > 0:
+        last, following = text[at - 1], text[at : at + 1]
+        if last in ")]}" or (last == ">" and following in "(:{"):
             opener = _opener_of(text, at - 1)
             if opener < 0:
                 break
             at = opener
-        elif last == "!" and at > 1 and (text[at - 2].isalnum() or text[at - 2] in ")]"):
-            at -= 1
-        elif last == "." and text[at] == "(":  # a type assertion
-            at -= 1
-        elif last.isalnum() or last in "_$":
-            start = at
-            while start and (text[start - 1].isalnum() or text[start - 1] in "_$#"):
-                start -= 1
-            if text[start:at] in _KEYWORDS and text[at : at + 1] == "(" and text[start - 1] != ".":
+        elif (last == "!" and _ENDS_IN_VALUE.match(text, at - 2)) or last + following == ".(":
+            at -= 1  # an assertion, of presence or of a type
+        elif word := _ENDS_IN_WORD.search(text, max(at - _REACH, 0), at):
+            linked = _before_access(text, word.start())
+            if linked < 0:
+                at = at if word[0] in _KEYWORDS else word.start()
                 break
-            at = start
-            access = _ENDS_IN_ACCESS.search(text, max(at - 80, 0), at)
-            if not access or access[0].strip() == "->" != access[0] or text[:at].endswith(".."):
-                break
-            at = len(text[: access.start()].rstrip())
+            at = linked
         else:
             break
     return text[at:end] or None
+
+
+def _before_access(text: str, end: int) -> int:
+    """Where the expression before an access operator ends, or -1."""
+    access = _ENDS_IN_ACCESS.search(text, max(end - _REACH, 0), end)
+    is_lambda = access and access[0].startswith("-> ") and end < len(text)
+    return len(text[: access.start()].rstrip()) if access and not is_lambda else -1
 
 
 def steps(text: str) -> list[Step]:
@@ -119,8 +118,3 @@ def _opener_of(text: str, closer: int) -> int:
         if not depth:
             return at
     return -1
-
-
-@cache
-def _literals(table: Language) -> re.Pattern[str]:
-    return pattern(f"(?P<string>{table.strings})|{table.comments}")

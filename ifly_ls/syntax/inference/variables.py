@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from ifly_ls.syntax import typenames
-from ifly_ls.syntax.expressions import without_literals
+from ifly_ls.syntax.inference.expressions import without_literals
 from ifly_ls.syntax.language import Language, pattern
 
 MAX_LINE = 400  # characters of a line that are read
@@ -17,9 +17,10 @@ _SHORTHANDS = {
     "{type}": r"(?P<type>(?<![\w.:])[A-Za-z_][\w.:]*+(?:<[^;=()]*>)?(?:::\w+)*+(?:\[\])*\??)",
     "{chain}": r"(?P<each>(?<![\w$.])[\w$]++(?:\??\.[\w$]+|\([^()]*\))*)",
 }
-_NOT_TYPES = frozenset(
-    "return new else in is as case throw await yield goto delete typeof sizeof instanceof out ref "
-    "range var let const auto using if for switch func go defer select struct class this".split()
+_PARAMETER = re.compile(r"(?:^|[,{] ?)\**§ ?[,)=:}]")
+_NO_TYPE = re.compile(
+    "return|new|else|in|is|as|case|throw|await|yield|goto|delete|typeof|sizeof|instanceof|out|ref"
+    "|range|var|let|const|auto|using|if|for|switch|func|go|defer|select|struct|class|this"
 )
 
 
@@ -51,25 +52,32 @@ def clues(name: str, lines: Sequence[str], rows: range, table: Language) -> Iter
             yield from _destructured(code, lines, row)
 
 
+def is_parameter(name: str, signature: str) -> bool:
+    parameters = signature.partition("(")[2]
+    return name in parameters and _PARAMETER.search(_marked(parameters, name)) is not None
+
+
 def _clue(
     found: re.Match[str], name: str, lines: Sequence[str], row: int, table: Language
 ) -> Clue | None:
     what = next(group for group, text in found.groupdict().items() if text is not None)
     text = found[what].replace("§", name)
     if what == "type":
-        return None if text in _NOT_TYPES else Clue("type", text, row)
+        return None if _NO_TYPE.fullmatch(text) else Clue("type", text, row)
     if found.end(what) == len(found.string):
         below = (line[:MAX_LINE] for line in lines[row + 1 : row + _VALUE_ROWS])
         text = "\n".join([text, without_literals("\n".join(below), table)])
-    if what == "value" and table.documented:
-        above = lines[row - 1][:MAX_LINE] if row and "@type" in lines[row - 1] else ""
-        near = f"{lines[row][:MAX_LINE]} {lines[row + 1] if row + 1 < len(lines) else ''}"
-        near = near if found[what].strip() == "" else lines[row][:MAX_LINE]
-        comment = above if above.rstrip().endswith("*/") else "".join(near.split("=", 1)[1:])
-        cast = comment.lstrip().startswith("/**") and typenames.documented(comment, "@type \\{")
-        if cast:
-            return Clue("type", cast, row)
+    if what == "value" and table.documented and (cast := _cast(lines, row, table)):
+        return Clue("type", cast, row)
     return Clue("each" if what == "each" else "from" if what == "from" else "value", text, row)
+
+
+def _cast(lines: Sequence[str], row: int, table: Language) -> str:
+    """The type in a doc comment above an assignment, or at the start of its value."""
+    above = lines[row - 1].strip() if row else ""
+    value = " ".join(lines[row : row + 2])[:MAX_LINE].partition("=")[2].lstrip()
+    comment = above if above.startswith("/**") else value if value.startswith("/**") else ""
+    return typenames.documented(comment.partition("*/")[0], table.documented)
 
 
 def _destructured(code: str, lines: Sequence[str], row: int) -> Iterator[Clue]:

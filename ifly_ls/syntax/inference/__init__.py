@@ -1,0 +1,1 @@
+"""The parts of `syntax.types`: reading expressions, looking names up, and guessing."""

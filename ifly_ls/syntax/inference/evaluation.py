@@ -1,0 +1,254 @@
+"""From an expression to its type, one step of its chain at a time."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ifly_ls.syntax import typenames
+from ifly_ls.syntax.inference import expressions, guesses, variables
+from ifly_ls.syntax.inference.expressions import Step
+from ifly_ls.syntax.inference.names import TYPES, Meaning, Names
+from ifly_ls.syntax.outline import Kind
+from ifly_ls.syntax.project import Definition
+
+_SCOPE_ROWS = 600  # above the cursor, searched for declarations
+_LOOSE_ROWS = 40  # the same, outside any function
+_MAX_STEPS = 12  # of one chain
+_INITIALISER = re.compile(r"(?<![=!<>])= (.*)")
+_VAGUE = ("any", "Any", "unknown", "Object", "object", "")
+
+
+class Value(NamedTuple):
+    """What an expression gives."""
+
+    meaning: Meaning = Meaning()
+    written: str = ""  # its type as written, which may name no type of the project
+    at: Definition = Definition("", -1)  # where that text stands
+    guessed: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.meaning or self.written)
+
+
+class Site(NamedTuple):
+    """Where an expression stands."""
+
+    lines: Sequence[str]
+    row: int
+    scope: Definition  # the symbol around it, or -1 in its file
+
+
+class Evaluator:
+    def __init__(self, names: Names) -> None:
+        self._names, self._table = names, names.table
+        self._declared: dict[Definition, Value] = {}
+        self._lines: dict[str, list[str]] = {}
+        self._allowance = 0
+
+    def evaluate(self, text: str, site: Site, allowance: int) -> Value:
+        """Follows at most so many expressions: variables lead to others, and in circles."""
+        self._allowance = allowance
+        return self._chain(text, site)
+
+    def _chain(self, text: str, site: Site) -> Value:
+        self._allowance -= 1
+        steps = expressions.steps(text)[-_MAX_STEPS:] if self._allowance >= 0 else []
+        value = Value()
+        for position, step in enumerate(steps):
+            if step.what == "cast":
+                value = self._written(step.text, site.scope)
+            elif step.what == "group":
+                value = self._chain(step.text, site)
+            elif step.what == "index":
+                value = self._element(value)
+            elif step.what == "name":
+                call = next((s for s in steps[position + 1 :][:1] if s.what == "call"), None)
+                if position:
+                    value = self._member(value, step.text)
+                else:
+                    value = self._first(step.text, call is not None, site)
+                if call and (not value.meaning or value.guessed or len(value.written) == 1):
+                    value = self._asked_for(call, site) or value
+        return value
+
+    def _first(self, name: str, called: bool, site: Site) -> Value:
+        names, table = self._names, self._table
+        owners = names.owners(*site.scope)
+        if name in table.selves and owners:
+            return Value(owners[0])
+        if name in table.supers and owners:
+            own = owners[0].definitions
+            return Value(Meaning(tuple(names.lineage(own)[len(own) :])), name)
+        value = None if called else self._local(name, site)
+        if value is None:
+            fields = (names.member(owner, name) for owner in owners if table.implicit_self)
+            found = next(filter(None, fields), None) or names.lookup(name, *site.scope, None)
+            if not found and (name[0].isupper() or names.is_imported(name, site.scope.path)):
+                return Value(written=name)  # from outside the project
+            value = self._held(found or names.field_in_file(name, site.scope.path))
+        return self._or_guess(value, name, table.untyped)
+
+    def _local(self, name: str, site: Site) -> Value | None:
+        """What a variable holds, if the code above declares it."""
+        lines, row, (path, scope) = site
+        around = [
+            self._names.symbol(Definition(path, i)) for i in self._names.enclosing(path, scope)
+        ]
+        functions = [each for each in around if each.kind not in TYPES]
+        top = min((each.top for each in functions), default=row if around else row - _LOOSE_ROWS)
+        rows = range(min(row, len(lines) - 1), max(top, row - _SCOPE_ROWS, 0) - 1, -1)
+        declared = any(variables.is_parameter(name, each.signature) for each in functions)
+        for clue in variables.clues(name, lines, rows, self._table):
+            if clue.what == "type":
+                value = self._written(clue.text, site.scope)
+            else:
+                # `node = node.parent` speaks of the node above.
+                again = name in clue.text.partition("\n")[0]
+                value = self._chain(clue.text, site._replace(row=clue.row - again))
+            if clue.what == "each":
+                value = self._element(value)
+            elif clue.what == "from":
+                value = self._member(value, name)
+            if value:
+                return value
+            declared = True
+        return Value() if declared and not self._table.implicit_self else None
+
+    def _member(self, of: Value, name: str) -> Value:
+        table = self._table
+        if found := self._names.member(of.meaning, name):
+            value = self._substituted(self._held(found), of)
+            return self._or_guess(value._replace(guessed=value.guessed or of.guessed), name, True)
+        if name in table.inherited_members and (given := self._base_argument(of, name)):
+            return given
+        if name in table.accessors:
+            return self._element(of) or (of if of.meaning else Value())
+        if name in table.views and of:
+            return of
+        is_foreign = of.written and not of.meaning
+        return self._or_guess(Value(written=name if is_foreign else ""), name, True)
+
+    def _or_guess(self, value: Value, name: str, boldly: bool) -> Value:
+        """Where types are optional, one that leads nowhere does not rule the name out."""
+        if value.meaning or (value and not (self._table.untyped and value.written.isidentifier())):
+            return value
+        type_of = (lambda each: self._type_of(each).meaning) if boldly and not value else None
+        found = guesses.by_name(self._names, name, type_of)
+        return Value(found, guessed=True) if found else value
+
+    def _base_argument(self, of: Value, name: str) -> Value:
+        """`props` in a `Component<Props, State>`."""
+        position = self._table.inherited_members.index(name)
+        for each in self._names.lineage(of.meaning.definitions):
+            symbol = self._names.symbol(each)
+            for base in symbol.bases[:1]:
+                if given := typenames.arguments(symbol.signature, base)[position:]:
+                    return self._written(given[0], each)
+        return Value()
+
+    def _substituted(self, value: Value, of: Value) -> Value:
+        """A member of `Box<Foo>` that is declared as a T is a Foo."""
+        if value.written.isidentifier() and of.meaning.definitions:
+            owner = self._names.symbol(of.meaning.definitions[0])
+            given = typenames.arguments(of.written, owner.name)
+            for name, argument in zip(typenames.parameters(owner), given, strict=False):
+                if name == value.written:
+                    return self._written(argument, of.at)
+        return value
+
+    def _held(self, found: Meaning) -> Value:
+        """A type or module gives itself, a variable its type and a function its result."""
+        symbols = map(self._names.symbol, found.definitions)
+        holders = tuple(
+            each
+            for each, symbol in zip(found.definitions, symbols, strict=True)
+            if symbol.kind in TYPES or (symbol.kind == Kind.VARIABLE and symbol.body)
+        )
+        if holders or found.files:
+            return Value(Meaning(holders, found.files))
+        return next(filter(None, map(self._type_of, found.definitions[:4])), Value())
+
+    def _type_of(self, definition: Definition) -> Value:
+        if definition in self._declared or self._allowance <= 0:
+            return self._declared.get(definition, Value())
+        self._allowance -= 1
+        self._declared[definition] = Value()  # it may be defined by itself
+        symbol = self._names.symbol(definition)
+        written = symbol.annotation or symbol.type
+        if written in ("this", "Self"):
+            value = Value(next(iter(self._names.owners(*definition)), Meaning()))
+        elif written:
+            value = self._written(written, definition)
+        elif symbol.kind == Kind.FUNCTION:
+            value = self._returned(definition)
+        else:
+            value = self._initialised(definition)
+        self._declared[definition] = value
+        if self._allowance <= 0:  # cut short, so not worth keeping
+            del self._declared[definition]
+        return value
+
+    def _returned(self, function: Definition) -> Value:
+        symbol = self._names.symbol(function)
+        if not (self._table.untyped and symbol.body):
+            return Value()
+        if symbol.name[:1].isupper() and not symbol.owner:
+            return Value(Meaning((function,)))  # a constructor function
+        lines = self._lines_of(function.path)
+        for row in range(min(symbol.span[2], len(lines) - 1), symbol.row, -1)[:8]:
+            if (line := lines[row].strip()).startswith("return "):
+                return self._chain(line[7 : variables.MAX_LINE], Site(lines, row, function))
+        return Value()
+
+    def _initialised(self, variable: Definition) -> Value:
+        symbol, path = self._names.symbol(variable), variable.path
+        initialiser = _INITIALISER.search(symbol.signature)
+        if not initialiser:
+            return Value()
+        symbols = self._names.outline(path).symbols
+        above = range(variable.symbol - 1, -1, -1)
+        method = next((i for i in above if symbols[i].kind != Kind.FIELD), variable.symbol)
+        if symbols[method].kind == Kind.FUNCTION and symbols[method].span[2] >= symbol.row:
+            site = Site(self._lines_of(path), symbol.row, Definition(path, method))
+        else:
+            site = Site((), -1, Definition(path, symbol.parent))
+        return self._chain(initialiser[1], site)
+
+    def _lines_of(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = (self._names.project.text(path) or "").split("\n")
+        return self._lines[path]
+
+    def _written(self, written: str, at: Definition) -> Value:
+        names = self._names
+        if typenames.is_list(written):
+            return Value(Meaning(), written, at)
+        if found := names.type(written, *at):
+            is_type = any(names.symbol(each).kind in TYPES for each in found.definitions)
+            return Value(found, written, at) if is_type else self._held(found)
+        bare = typenames.bare(written, self._table)
+        if self._table.untyped and bare in _VAGUE:
+            return Value()
+        around = (names.symbol(Definition(at.path, index)) for index in names.enclosing(*at))
+        bound = next(filter(None, (typenames.bound(bare, each) for each in around)), "")
+        return Value(names.type(bound, *at), written, at)
+
+    def _element(self, of: Value) -> Value:
+        """What a collection holds."""
+        sources = [(of.written, of.at)]
+        for each in self._names.lineage(of.meaning.definitions):
+            if (symbol := self._names.symbol(each)).kind == Kind.ALIAS:
+                sources.append((symbol.annotation, each))
+        for written, at in sources:
+            if inner := typenames.element(written, self._table):
+                return self._written(inner, at)
+        return of if of.meaning and self._table.pointers else Value()
+
+    def _asked_for(self, call: Step, site: Site) -> Value:
+        """`get<Foo>()`, `get(Foo.class)` and `get(Foo)` mostly give a Foo."""
+        wanted = call.generic or call.text.partition(",")[0].strip().removesuffix(".class")
+        if not call.generic and not (wanted[:1].isupper() and wanted.isidentifier()):
+            return Value()
+        found = self._names.type(wanted, *site.scope)
+        is_type = any(self._names.symbol(each).kind in TYPES for each in found.definitions)
+        return Value(found, wanted, site.scope) if is_type else Value()
