@@ -44,13 +44,18 @@ def root_of(given: str | None) -> Path:
 class Session:
     """With `index`, commands wait until the root's index matches the disk; without, there is none."""
 
-    def __init__(self, options: Namespace, index: bool = True, settings: Any = None) -> None:
+    def __init__(
+        self, options: Namespace, index: bool = True, settings: Any = None, quiet: bool = False
+    ) -> None:
         self.root = root_of(getattr(options, "root", None))
         self.as_json: bool = getattr(options, "json", False)
         self.bar = ProgressBar()
         self._waits = index
         self.workspace = Workspace(
-            [self.root] if index else [], [settings], report=self.bar.report, warn=warn
+            [self.root] if index else [],
+            [settings],
+            report=self.bar.report,
+            warn=(lambda _: None) if quiet else warn,
         )
 
     def snapshot(self) -> Snapshot:

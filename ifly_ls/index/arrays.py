@@ -1,6 +1,7 @@
 """The few array idioms that the index and its readers are built from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,14 +41,47 @@ def run_starts(ordered: Array) -> Array:
     return np.flatnonzero(is_start)
 
 
-def lookup(keys: Array, values: Array, wanted: Array) -> Array:
-    """The value of each wanted key among sorted keys, and 0 where there is none."""
-    if not len(keys):
-        return np.zeros((len(wanted), *values.shape[1:]), values.dtype)
-    at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
-    found: Array = values[at]
-    found[keys[at] != wanted] = 0
-    return found
+class Tally:
+    """Keys with their summed or greatest values. A key that is absent has the value 0."""
+
+    def __init__(self, keys: Array, values: Array | float = 1.0, how: np.ufunc = np.add) -> None:
+        order = np.argsort(keys, kind="stable")
+        starts = run_starts(keys[order])
+        values = np.full(len(keys), values) if isinstance(values, float) else values
+        self.keys: Array = keys[order[starts]]
+        self.values: Array = how.reduceat(values[order].astype(np.float32), starts)
+
+    def __getitem__(self, wanted: Array) -> Array:
+        found = np.zeros((len(wanted), *self.values.shape[1:]), np.float32)
+        holders, at = self.find(wanted)
+        found[holders] = self.values[at]
+        return found
+
+    def find(self, wanted: Array) -> tuple[Array, Array]:
+        """Which of the wanted keys are here, and where."""
+        # Most are absent, and a table of the keys' low bits says so faster than a search.
+        maybe = np.flatnonzero(self._sieve.take(wanted.astype(np.uint16)))
+        at = np.minimum(self.keys.searchsorted(wanted[maybe]), len(self.keys) - 1)
+        found = self.keys[at] == wanted[maybe]
+        return maybe[found], at[found]
+
+    def top(self, count: int) -> Array:
+        keys: Array = self.keys[best(self.values, count)]
+        return keys
+
+    @cached_property
+    def _sieve(self) -> Array:
+        sieve = np.zeros(1 << 16, bool)
+        sieve[self.keys.astype(np.uint16)] = True
+        return sieve
+
+
+def rarest(counts: Array, total: int) -> Array:
+    """The items with the smallest counts above 0 that add up to no more than `total`."""
+    order = np.argsort(counts, kind="stable")
+    order = order[counts[order] > 0]
+    chosen: Array = order[np.cumsum(counts[order]) <= total]
+    return chosen
 
 
 def best(scores: Array, count: int) -> Array:

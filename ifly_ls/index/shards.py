@@ -45,11 +45,23 @@ class Shard:
         return live
 
     @cached_property
-    def dead_names(self) -> Array:
-        """The names in hidden files, sorted, to take out of counts."""
-        dead = np.flatnonzero(~self.live)
-        columns, starts = self.segment.columns, self.segment.starts["token"]
-        return np.sort(columns["token_name"][spread(starts[dead], columns["file_token"][dead])])
+    def _dead(self) -> dict[str, Array]:
+        return {}
+
+    def count(self, column: str, values: Array) -> Array:
+        counts = self.segment.inverted(column).runs(values)[1]
+        if self.whole:
+            return counts
+        if column not in self._dead:
+            starts, files = (
+                self.segment.starts[column.partition("_")[0]],
+                np.flatnonzero(~self.live),
+            )
+            items = spread(starts[files], starts[files + 1] - starts[files])
+            self._dead[column] = np.sort(self.segment.columns[column][items], axis=None)
+        dead = self._dead[column]
+        counts -= (dead.searchsorted(values, "right") - dead.searchsorted(values)) * (values > 0)
+        return counts
 
 
 class Shards:
@@ -75,10 +87,15 @@ class Shards:
             for number in np.flatnonzero(shard.live).tolist():
                 yield offset + number, shard.segment.files[number]
 
-    def find(self, path: str) -> int | None:
+    def find(self, path: str, digest: str | None = None) -> int | None:
         for shard, offset in self._each("file"):
             number = shard.segment.numbers.get(path)
-            if number is not None and shard.live[number]:
+            is_live = number is not None and shard.live[number]
+            if (
+                number is not None
+                and is_live
+                and digest in (None, shard.segment.files[number].digest)
+            ):
                 return offset + number
         return None
 
@@ -183,18 +200,8 @@ class Shards:
         return items[live], which[live]
 
     def count(self, column: str, values: Array) -> Array:
-        """How many items have each value. Exact for names; hidden files count for the rest."""
-        counts = np.zeros(len(values), np.int64)
-        for shard in self.parts:
-            counts += shard.segment.inverted(column).runs(values)[1]
-            if column == "token_name" and not shard.whole:
-                dead = shard.dead_names
-                counts -= dead.searchsorted(values, "right") - dead.searchsorted(values)
-        return counts
-
-    def term_counts(self, terms: Array) -> Array:
-        """In about how many chunks each term stands: hidden files still count."""
-        return sum((s.segment.terms.runs(terms)[1] for s in self.parts), np.zeros(len(terms)))
+        """How many live items have each value."""
+        return sum((s.count(column, values) for s in self.parts), np.zeros(len(values), np.int64))
 
     def postings(self, term: int) -> tuple[Array, Array]:
         """The live chunks that hold a term, in order, and how often each does."""

@@ -36,6 +36,7 @@ class Server(LanguageServer):
         self.bars = ProgressBars(self)
         self.commands: dict[str, Callable[[Call, Any], Any]] = {}
         self.edit_listeners: list[Callable[[Document, Position], None]] = []
+        self.initialize_listeners: list[Callable[[], None]] = []
         self.start_listeners: list[Callable[[], None]] = []
         for module in pkgutil.iter_modules(features.__path__):
             importlib.import_module(f"{features.__name__}.{module.name}").register(self)
@@ -65,6 +66,10 @@ class Server(LanguageServer):
             return handler
 
         return register
+
+    def on_initialize(self, listener: Callable[[], None]) -> None:
+        """Called when the client's capabilities are known, and before ours are sent."""
+        self.initialize_listeners.append(listener)
 
     def on_started(self, listener: Callable[[], None]) -> None:
         """Called after `initialized`, when the session stands and the client may be asked."""

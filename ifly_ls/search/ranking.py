@@ -46,7 +46,7 @@ def scores(query: Query, evidence: Evidence) -> Array:
             chunks, times, frequency = evidence.postings(term)
             if len(chunks):
                 found.append(
-                    (term, weight * _rarity(frequency, evidence.chunk_count), chunks, times)
+                    (term, weight * rarity(frequency, evidence.chunk_count), chunks, times)
                 )
         _add_best(text, [(c, w * t / (t + damping[c])) for _, w, c, t in found])
         in_titles = [(evidence.postings(_title_key(term))[0], w) for term, w, _, _ in found]
@@ -80,7 +80,7 @@ def definition_scores(query: Query, name: Array, owner: Array, kind: Array, bodi
     return score
 
 
-def _rarity(frequency: int, count: int) -> float:
+def rarity(frequency: int, count: int) -> float:
     return math.log(1 + max(count - frequency + 0.5, 0.5) / (frequency + 0.5))
 
 

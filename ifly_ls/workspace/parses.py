@@ -11,6 +11,7 @@ from ifly_ls.core.errors import IflyError
 from ifly_ls.index.analysis import Analysis, analyze, parse_text
 from ifly_ls.index.model import Model
 from ifly_ls.index.segment import File, Segment
+from ifly_ls.index.shards import Shard, Shards
 from ifly_ls.index.worker import Worker, WorkerFailed
 from ifly_ls.syntax.outline import Outline
 from ifly_ls.workspace.document import Document
@@ -54,6 +55,11 @@ class Parse:
     @cached_property
     def outline(self) -> Outline:
         return self.analysis.segment.outline(0)
+
+    @cached_property
+    def alone(self) -> Shards:
+        """The index of a document that is in no folder."""
+        return Shards([Shard.of(self.segment(None))])
 
     def segment(self, model: Model | None) -> Segment:
         if model not in self._segments:

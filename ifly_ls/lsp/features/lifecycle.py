@@ -40,6 +40,8 @@ def register(server: Server) -> None:
         server.session = Workspace((), [options], watch=True, report=server.bars.report, warn=warn)
         root = params.root_uri or (params.root_path and Path(params.root_path).absolute().as_uri())
         add(params.workspace_folders or ([types.WorkspaceFolder(root, "")] if root else []))
+        for listener in server.initialize_listeners:
+            listener()
         with suppress(IflyError):
             server.session.parses.start()
         if params.process_id:

@@ -1,0 +1,90 @@
+"""Check settings, model, index and endpoints, and say how to fix each fault."""
+
+import shutil
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ifly_ls.cli.session import Session, add_common, print_json, warn
+from ifly_ls.completion.suggest import health as completion_health
+from ifly_ls.core import folders, layers
+from ifly_ls.core.errors import IflyError
+from ifly_ls.core.records import Record, plain
+from ifly_ls.index import model as models
+from ifly_ls.knowledge import health as knowledge_health
+
+
+class Check(Record, frozen=True):
+    name: str
+    finding: str
+    faults: list[str]
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_common(parser)
+
+
+def run(options: Namespace) -> int:
+    checks = []
+    with Session(options, quiet=True) as session:
+        for check in _checks(session):
+            checks.append(check)
+            if not options.json:
+                for line in check.faults or [check.finding]:
+                    print(f"{'FAULT' if check.faults else 'ok':6}{check.name:12}{line}", flush=True)
+    failed = [check.name for check in checks if check.faults]
+    if options.json:
+        print_json(plain({"ok": not failed, "checks": checks}))
+    if failed:
+        warn(f"there are faults in: {', '.join(failed)}.")
+    return 1 if failed else 0
+
+
+def _checks(session: Session) -> Iterator[Check]:
+    settings, faults = layers.load(session.root)
+    config = folders.config_file()
+    yield Check("settings", str(config) if config.is_file() else "the defaults", faults)
+    git = shutil.which("git")
+    advice = "git is not on PATH; install it for force-added files, remotes and `repo add`."
+    yield Check("git", git or "", [] if git else [advice])
+    yield _model(session)
+    yield _folder("cache", folders.cache_folder(), "IFLY_LS_CACHE")
+    yield _folder("data", folders.data_folder(), "IFLY_LS_DATA")
+    yield _index(session)
+    yield Check("completion", settings.completion.provider, completion_health.check(settings))
+    urls = [url for url in (settings.chat.url, settings.web.search_url, settings.team.url) if url]
+    yield Check(
+        "endpoints", f"{len(urls)} for chat, web and team", knowledge_health.check(settings)
+    )
+
+
+def _model(session: Session) -> Check:
+    session.workspace.wait_for_model()
+    try:
+        model = models.load(session.workspace.settings.embedding.model)
+    except IflyError as error:
+        advice = "Reach huggingface.co once, or set embedding.model to a model2vec folder or none."
+        return Check("model", "", [f"{error}. {advice}"])
+    return Check("model", f"{model.name} in {model.path}" if model else "none, as set", [])
+
+
+def _folder(name: str, folder: Path, variable: str) -> Check:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(bytes(4096))
+    except OSError as error:
+        fault = f"{folder} cannot be written ({error.strerror}); mend it or set {variable}."
+        return Check(name, "", [fault])
+    return Check(name, str(folder), [])
+
+
+def _index(session: Session) -> Check:
+    try:
+        status = session.execute("ifly.status")
+    except IflyError as error:
+        return Check("index", "", [f"{error} Try `ifly-ls index --force`."])
+    finding = f"{status['files']:,} files, {len(status['skipped']):,} skipped, in {session.root}"
+    empty = f"Nothing in {session.root} is indexed; check --root and `ifly-ls status`."
+    return Check("index", finding, [] if status["files"] else [empty])

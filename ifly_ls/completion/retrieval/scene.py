@@ -1,0 +1,244 @@
+"""How one file stands to the rest of the repository. Keystrokes on a line share one scene."""
+
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from cachetools import LRUCache
+
+from ifly_ls.index import words
+from ifly_ls.index.analysis import analyze, parse_text
+from ifly_ls.index.arrays import Array, Tally, best, distinct, rarest
+from ifly_ls.index.project import IndexedProject
+from ifly_ls.index.shards import Shards
+from ifly_ls.syntax.imports import Dependency, included, resolve
+from ifly_ls.syntax.outline import Kind, Outline
+from ifly_ls.syntax.types import Types
+from ifly_ls.workspace.document import Document
+from ifly_ls.workspace.parses import Drift, Parse
+from ifly_ls.workspace.snapshot import Snapshot
+from ifly_ls.workspace.workspace import Workspace
+
+IMPORTED, IMPLICIT, INCLUDED = 3, 2, 1  # how a file is visible from this one
+_PARSE_SECONDS = 1.0
+_NEAR_ROWS = 12
+_MOST_LIKENESS_TOKENS = 30_000
+_MOST_RELATIVE_TOKENS = 40_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    parse: Parse
+    views: tuple[Shards, ...]  # of each workspace folder, the file's own first
+
+    @cached_property
+    def shards(self) -> Shards:
+        parts = [part for view in self.views for part in view.parts]
+        return self.views[0] if len(self.views) == 1 else Shards(parts)
+
+    @property
+    def outline(self) -> Outline:
+        return self.parse.outline
+
+    @cached_property
+    def file(self) -> int:
+        return self.views[0].find(self.parse.file.path) or 0
+
+    @cached_property
+    def project(self) -> IndexedProject:
+        return IndexedProject(self.views[0])
+
+    @cached_property
+    def dependencies(self) -> list[Dependency]:
+        return resolve(self.parse.file.path, self.outline, self.project)
+
+    @cached_property
+    def types(self) -> Types:
+        return Types(self.parse.file.path, self.outline, self.dependencies, self.project)
+
+    def numbers(self, paths: list[str]) -> list[int]:
+        return [number for path in paths if (number := self.views[0].find(path)) is not None]
+
+    @cached_property
+    def visibility(self) -> Array:
+        """Per file."""
+        visibility = np.zeros(self.shards.size("file"), np.uint8)
+        visibility[self.numbers(included(self.parse.file.path, self.outline, self.project))] = (
+            INCLUDED
+        )
+        for dependency in sorted(self.dependencies, key=lambda d: not d.implicit):
+            level = IMPLICIT if dependency.implicit else IMPORTED
+            visibility[self.numbers(list(dependency.paths))] = level
+        visibility[self.file] = 0
+        return visibility
+
+    @cached_property
+    def imported_names(self) -> Tally:
+        return Tally(words.keys(name for d in self.dependencies for name in d.names))
+
+    @cached_property
+    def names(self) -> Tally:
+        """How often the file has each name."""
+        return Tally(
+            self.shards.take("token_name", self.shards.items_of("token", np.array([self.file])))
+        )
+
+    @cached_property
+    def known_words(self) -> Array:
+        """For each short key, whether the file has such a word."""
+        known = np.zeros(1 << 16, bool)
+        known[
+            self.shards.take("line_words", self.shards.items_of("line", np.array([self.file])))
+        ] = True
+        return known
+
+    def rarity(self, counts: Array) -> Array:
+        """From 0 for a name on every line to about 1 for one that stands once."""
+        lines = max(self.line_count, 2000)
+        rarity: Array = np.log1p(lines / (counts + 1.0)) / np.log(lines)
+        return rarity.astype(np.float32)
+
+    @cached_property
+    def line_count(self) -> int:
+        return int(self.shards.column("file_line")[self.shards.live].sum())
+
+    @cached_property
+    def likeness(self) -> Array:
+        """Per file, up to 1: how many of this file's rarer names it shares."""
+        shards, keys = self.shards, self.names.keys
+        keys = keys[rarest(shards.count("token_name", keys), _MOST_LIKENESS_TOKENS)]
+        tokens, which = shards.holding("token_name", keys)
+        size = shards.size("file")
+        name, file = np.divmod(
+            distinct(which.astype(np.int64) * size + shards.file_of("token", tokens)), size
+        )
+        weight = 1 / np.sqrt(np.bincount(name)[name])
+        likeness = np.bincount(file, weight, size) / (shards.column("file_token") + 300.0) ** 0.4
+        likeness[self.file] = 0
+        scaled: Array = (likeness / max(likeness.max(), 1e-9)).astype(np.float32)
+        return scaled
+
+    @cached_property
+    def relatives(self) -> Array:
+        """The files most like this one, the closest first."""
+        files = best(self.likeness, 24)
+        files = files[np.argsort(-self.likeness[files], kind="stable")]
+        fitting: Array = files[
+            np.cumsum(self.shards.column("file_token")[files]) < _MOST_RELATIVE_TOKENS
+        ]
+        return fitting
+
+    @cached_property
+    def relatives_names(self) -> Tally:
+        """What files like this one use, as a share of them."""
+        shards, files = self.shards, self.relatives
+        names = shards.take("token_name", shards.items_of("token", files)).astype(np.int64)
+        place = np.repeat(np.arange(len(files)), shards.column("file_token")[files])
+        pairs = distinct(names << 8 | place)
+        weight = self.likeness[files] ** 2
+        return Tally(
+            (pairs >> 8).astype(np.uint32), (weight / max(weight.sum(), 1e-9))[pairs & 255]
+        )
+
+    @cached_property
+    def suppliers(self) -> tuple[Array, Tally]:
+        """How much of what this file uses each file, and each type, defines."""
+        keys = self.names.keys
+        return self.defining(Tally(keys, self.rarity(self.shards.count("token_name", keys))))
+
+    def defining(self, names: Tally) -> tuple[Array, Tally]:
+        """The names' weights, each shared out among its definitions: by file, and by owner."""
+        shards = self.shards
+        counts = shards.count("symbol_name", names.keys)
+        chosen = rarest(counts, 4000)
+        symbols, which = shards.holding("symbol_name", names.keys[chosen])
+        weight = (names.values[chosen] / counts[chosen] ** 0.75)[which]
+        by_file = np.bincount(shards.file_of("symbol", symbols), weight, shards.size("file"))
+        owner = shards.take("symbol_owner", symbols)
+        return by_file.astype(np.float32), Tally(owner, weight * (owner != 0))
+
+    @cached_property
+    def file_traits(self) -> Array:
+        """Per file, the features that lines and symbols both take from theirs."""
+        shards, own = self.shards, self.file
+        role, family, folder = (shards.column(f"file_{c}") for c in ("role", "family", "folder"))
+        traits = [
+            np.arange(len(role)) == own,
+            self.visibility == IMPORTED,
+            self.visibility == IMPLICIT,
+            self.visibility == INCLUDED,
+            folder == folder[own],
+            family != family[own],
+            (role > 0) & (role != role[own]),
+            self.likeness,
+            np.log1p(self.suppliers[0]),
+        ]
+        return np.stack(traits, axis=1, dtype=np.float32)
+
+    @cached_property
+    def spans(self) -> Array:
+        """Per symbol of the file: its first and last row, and whether it is a function."""
+        rows = [(s.span[0], s.span[2], s.kind is Kind.FUNCTION) for s in self.outline.symbols]
+        return np.array(rows, np.int64).reshape(-1, 3)
+
+    def enclosing(self, row: int) -> list[int]:
+        """The symbols around a row, the innermost last."""
+        found: list[int] = np.flatnonzero(
+            (self.spans[:, 0] <= row) & (row <= self.spans[:, 1])
+        ).tolist()
+        return found
+
+    def outlasts(self, drift: Drift, row: int) -> bool:
+        """Whether the outline still holds: only the cursor's line or a function's inside changed."""
+        if not drift or (drift.first >= row and max(drift.old_end, drift.new_end) <= row + 1):
+            return True
+        first, last, is_function = self.spans.T
+        inside = (first + 1 < drift.first) & (drift.old_end <= last) & (is_function > 0)
+        return max(row - drift.first, drift.new_end - row) < _NEAR_ROWS and bool(inside.any())
+
+
+class Scenes:
+    """The scenes of the documents last asked about."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._scenes: LRUCache[str, Scene] = LRUCache(3)
+        self._lock = threading.Lock()
+        workspace.on_indexed(lambda _: self._forget())
+
+    def of(self, snapshot: Snapshot, document: Document, row: int) -> Scene:
+        folder, path = snapshot.place(document)
+        with self._lock:
+            last = None if snapshot.patient else self._scenes.get(document.uri)
+        is_usable = last and last.parse.file.path == path and not last.parse.file.fault
+        if (
+            last
+            and is_usable
+            and last.outlasts(Drift.between(last.parse.document.lines, document.lines), row)
+        ):
+            parse = last.parse
+        else:
+            parse = (
+                snapshot.parse(document, _PARSE_SECONDS)
+                or snapshot.parses.latest(document)
+                or _unparsed(document, path)
+            )
+        others = [other.source.shards for other in snapshot.folders if other is not folder]
+        own = folder.shards(parse) if folder else parse.alone
+        views = (own, *others)
+        scene = (
+            last if last and last.parse is parse and last.views == views else Scene(parse, views)
+        )
+        with self._lock:
+            self._scenes[document.uri] = scene
+        return scene
+
+    def _forget(self) -> None:
+        """An old scene would keep a whole old index in memory."""
+        with self._lock:
+            self._scenes.clear()
+
+
+def _unparsed(document: Document, path: str) -> Parse:
+    parsed = parse_text(path, document.language, document.text, "the parser is late")
+    return Parse(document, analyze([parsed]))

@@ -1,0 +1,140 @@
+"""Fit the two small networks that score lines and symbols for the prompt.
+
+Holes are cut into the packages of training.toml, none of which the benchmarks use. The symbols'
+features include the lines' scores, so fit `lines` first and `symbols` after it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import corpora
+import holes
+import numpy as np
+from holes import NAME, Hole
+from rapidfuzz import fuzz, process
+from sklearn.neural_network import MLPClassifier
+
+from ifly_ls.completion.cut import Window
+from ifly_ls.completion.retrieval import scorer
+from ifly_ls.completion.retrieval.findings import Findings, retrieve
+from ifly_ls.core.positions import Position
+from ifly_ls.index import words
+from ifly_ls.workspace.workspace import Workspace
+
+TRAINING = Path(__file__).with_name("training.toml")
+NEGATIVES = 0.06  # the share of rows without any label that is kept
+HIDDEN = {"lines": (48, 16), "symbols": (48, 16)}
+
+
+def cut_copy(corpus: corpora.Corpus, count: int, seed: int) -> tuple[Path, list[Hole]]:
+    """A copy of a package with holes in it. A fifth of the lines are partly typed."""
+    root = corpora.CACHE / "cut" / f"{corpus.name}-{count}-{seed}"
+    listing = root.with_suffix(".json")
+    if not listing.exists():
+        files, rng = corpora.read_sources(corpus.root()), random.Random(seed)
+        chosen = holes.choose(files, corpus.language, count, seed)
+        for number, hole in enumerate(chosen):
+            if hole.kind == "line" and number % 5 == 0:
+                typed = rng.randrange(1, len(hole.missing) * 2 // 3)
+                chosen[number] = replace(
+                    hole, kind="typed", column=hole.column + typed, missing=hole.missing[typed:]
+                )
+        shutil.copytree(corpus.root(), root, dirs_exist_ok=True)
+        for path, text in holes.cut(files, chosen).items():
+            (root / path).write_text(text, "utf-8")
+        listing.write_text(json.dumps([vars(hole) for hole in chosen]))
+    return root, [Hole(**hole) for hole in json.loads(listing.read_text())]
+
+
+def findings_at(root: Path, chosen: list[Hole]) -> Iterator[tuple[Hole, Findings]]:
+    with Workspace([root]) as workspace:
+        workspace.wait_until_indexed()
+        for hole in chosen:
+            snapshot = workspace.snapshot(patient=True)
+            document = snapshot.document((root / hole.path).as_uri())
+            yield hole, retrieve(workspace, snapshot, document, Position(hole.line, hole.column))
+
+
+def labelled(kind: str, hole: Hole, findings: Findings) -> tuple[np.ndarray, np.ndarray]:
+    site, lines = findings.site, findings.lines
+    window = Window.around(site.lines, site.cursor, 3000, 950)
+    shown = words.keys(words.names_in(f"{window.prefix} {window.suffix}"))
+    wanted = [hole.name] if hole.name else NAME.findall(site.partial + hole.missing)
+    needed = np.setdiff1d(words.keys(wanted), shown)
+    if kind == "symbols":
+        symbols = findings.symbols
+        unseen = ~np.isin(symbols.names, shown)
+        return symbols.features[unseen], np.isin(symbols.names, needed)[unseen, None]
+    whole, shards = (site.typed + hole.missing).strip(), site.scene.shards
+    texts = [shards.lines(f)[r].strip() for f, r in zip(lines.files, lines.rows, strict=True)]
+    ratios = process.cdist([whole], texts, scorer=fuzz.ratio)[0]
+    needed = needed[shards.count("symbol_name", needed) > 0]
+    telling = np.bincount(lines.holders, np.isin(lines.names, needed), len(texts)) > 0
+    return lines.features, np.column_stack([ratios >= 80, ratios == 100, telling])
+
+
+def examples(kind: str, count: int, corpus: corpora.Corpus) -> tuple[np.ndarray, np.ndarray]:
+    rng, features, labels = np.random.default_rng(0), [], []
+    for hole, findings in findings_at(*cut_copy(corpus, count, seed=7)):
+        rows, truth = labelled(kind, hole, findings)
+        kept = truth.any(1) | (rng.random(len(rows)) < NEGATIVES)
+        if (
+            kind == "lines" and truth.any(1).sum() > 40
+        ):  # one common line must not outweigh the rest
+            kept &= rng.random(len(rows)) < 40 / truth.any(1).sum()
+        features.append(rows[kept])
+        labels.append(truth[kept])
+    print(corpus.name, len(features), "holes", flush=True)
+    return np.concatenate(features), np.concatenate(labels)
+
+
+def fit(kind: str, features: np.ndarray, labels: np.ndarray, epochs: int) -> None:
+    mean, spread = features.mean(0), features.std(0) + 0.05
+    features = (features - mean) / spread
+    network = MLPClassifier(HIDDEN[kind], alpha=0.02, batch_size=512, random_state=0)
+    targets = labels.astype(int) if labels.shape[1] > 1 else labels.ravel().astype(int)
+    classes = list(range(max(labels.shape[1], 2)))
+    for epoch in range(epochs):
+        network.partial_fit(features, targets, classes=classes)
+        network._optimizer.learning_rate_init = 0.002 * (1 - (epoch + 1) / (epochs + 0.3))
+    print(kind, features.shape, "positives", labels.sum(0), "loss", round(network.loss_, 4))
+    weights, biases = network.coefs_, network.intercepts_
+    biases[0] = biases[0] - (mean / spread) @ weights[0]
+    weights[0] = weights[0] / spread[:, None]
+    biases[-1] = biases[-1] + np.log(NEGATIVES)
+    layers = [
+        json.dumps(
+            [w.astype(float).round(3).tolist(), b.astype(float).round(3).tolist()],
+            separators=(",", ":"),
+        )
+        for w, b in zip(weights, biases, strict=True)
+    ]
+    (scorer.FOLDER / f"{kind}.json").write_text("[" + ",\n".join(layers) + "]\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kinds", nargs="+", choices=list(HIDDEN))
+    parser.add_argument("--holes", type=int, default=250, help="per package and kind")
+    parser.add_argument("--epochs", type=int, default=8)
+    options = parser.parse_args()
+    for kind in options.kinds:
+        with ProcessPoolExecutor(2) as pool:
+            parts = pool.map(
+                partial(examples, kind, options.holes), corpora.load(TRAINING).values()
+            )
+            features, labels = map(np.concatenate, zip(*parts, strict=True))
+        fit(kind, features, labels, options.epochs)
+
+
+if __name__ == "__main__":
+    main()

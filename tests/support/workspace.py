@@ -1,0 +1,62 @@
+"""Small projects on disk, and the product run on them."""
+
+import json
+import re
+import subprocess
+import sys
+import textwrap
+from contextlib import contextmanager
+
+from ifly_ls.commands.table import Call, execute
+from ifly_ls.workspace.workspace import Workspace
+
+PROGRAM = [sys.executable, "-P", "-m", "ifly_ls"]
+CURSOR = "$0"
+
+
+def write(root, files):
+    """Write `{path: text or bytes}`. Gives the `uri` and `position` of a `$0`, which is left out."""
+    cursor = None
+    for path, content in files.items():
+        file = root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str):
+            content = textwrap.dedent(content)
+            if CURSOR in content:
+                *above, last = content.partition(CURSOR)[0].split("\n")
+                position = {"line": len(above), "character": len(last)}
+                cursor = {"uri": file.as_uri(), "position": position}
+            content = content.replace(CURSOR, "").encode()
+        file.write_bytes(content)
+    return cursor
+
+
+def archive(text):
+    """The files of a text in which each begins with a line `-- path --`."""
+    _, *parts = re.split(r"^-- (.+) --\n", text, flags=re.MULTILINE)
+    return dict(zip(parts[0::2], parts[1::2], strict=True))
+
+
+@contextmanager
+def indexed(*roots, **settings):
+    """Gives `ask(command, **arguments)` on a workspace in this process, as `ask.workspace`."""
+    with Workspace(roots, [settings]) as workspace:
+        workspace.wait_until_indexed()
+
+        def ask(name, **arguments):
+            return execute(Call(workspace, workspace.snapshot()), name, arguments)
+
+        ask.workspace = workspace
+        yield ask
+
+
+def cli(*words, **options):
+    return subprocess.run(
+        [*PROGRAM, *map(str, words)], capture_output=True, encoding="utf-8", timeout=120, **options
+    )
+
+
+def cli_json(*words, **options):
+    done = cli(*words, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
