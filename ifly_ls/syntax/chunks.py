@@ -42,8 +42,14 @@ def chunks(outline: Outline, lines: Sequence[str]) -> list[Chunk]:
         has_members = index + 1 < len(symbols) and symbols[index + 1].parent == index
         if has_members and symbol.kind != Kind.FUNCTION:
             last = min(last, _head_end(symbols, index))
+            if symbol.kind != Kind.CLASS and last == first:
+                continue  # `methods: {` says nothing by itself
             whole = whole or last < symbol.span[2]
         if whole and last >= first:
+            # A lone line that leads up to a definition goes with it.
+            is_alone = first - 1 == row or not lines[first - 2].strip()
+            if first > row and is_alone and not small and _WORD.search(lines[first - 1]):
+                first -= 1
             take_gap(first - 1)
             found.extend(_in_parts(lines, first, last, index))
             row, small = last + 1, []

@@ -69,7 +69,9 @@ class _Walk:
         symbols = self.symbols
         if self.table.explicit_exports and self.exports:
             symbols = [
-                replace(s, private=True) if s.parent < 0 and s.name not in self.exports else s
+                replace(s, private=True)
+                if s.parent < 0 and (s.owner or s.name) not in self.exports
+                else s
                 for s in symbols
             ]
         imports = tuple(self.imports.values())
@@ -156,7 +158,7 @@ class _Walk:
             kind = Kind.FUNCTION if called and kind == Kind.VARIABLE else kind
         else:
             named = captures["name"][0] if "name" in captures else node
-        name = self._text(named).strip("'\"") if "unnamed" not in settings else self._file_name()
+        name = self._text(named).strip("'\":") if "unnamed" not in settings else self._file_name()
         if not name.isidentifier() and kind != Kind.NAMESPACE:
             parts = _QUALIFIED.fullmatch(name)
             if not parts:
@@ -173,9 +175,8 @@ class _Walk:
 
         members = captures.get("members", ())
         body = captures["body"][0] if "body" in captures else members[0] if members else None
-        start, name_at = node.start_byte, named.start_byte
-        words = self._compact(start, body.start_byte if body else node.end_byte)
-        if body and name_at >= body.end_byte:
+        words = self._compact(node.start_byte, body.start_byte if body else node.end_byte)
+        if body and "around" in settings:
             words += " {…} " + self._compact(body.end_byte, node.end_byte)
         if place.lead:
             words = f"{place.lead} {words}"
@@ -202,7 +203,7 @@ class _Walk:
             bare,
             typenames.bases(bases, table) if bases else (),
             bool(private),
-            written if written != bare else "",
+            written if bare and written != bare else "",
         )
         self.symbols.append(symbol)
         if "inherited" in captures and place.parent >= 0:

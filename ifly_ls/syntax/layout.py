@@ -3,11 +3,13 @@
 import re
 from functools import cache
 
-from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.language import Language, literals, pattern
 
 IN_STRING = 1 << 20  # the indent of a line that a string began above: it is no statement
 UNCLOSED = "\2"  # stands for each character of a string without an end
 _CONTINUED = "\1"
+_LONG_QUOTES = ('"""', "'''", "`")
+_DEFINITION = re.compile(r"\n[ \t]*(?:def|class|func|function|export|public|private|async) \S")
 
 
 class Layout:
@@ -15,11 +17,15 @@ class Layout:
 
     def __init__(self, code: str, table: Language) -> None:
         self.table, self.braces = table, table.blocks == "braces"
+        code = _without_runaway(code, table)
         self.text = code.split("\n")
-        masked = _literals(table).sub(_masked, code).split("\n")
+        masked = _masks(table).sub(_masked, code).split("\n")
         self.rows = [row for row, line in enumerate(masked) if line and not line.isspace()]
         self.lines = [masked[row].rstrip() for row in self.rows]
-        self.indents = [*map(_indent, self.lines), -1]
+        self.indents = [
+            IN_STRING if masked[row][0] == _CONTINUED else _indent(self.text[row], masked[row])
+            for row in self.rows
+        ] + [-1]
 
     def clear(self, first: int, last: int) -> None:
         """Empty these lines, and the comments between them."""
@@ -28,9 +34,19 @@ class Layout:
         self.lines[first : last + 1] = [" "] * (last + 1 - first)
 
 
-def _indent(line: str) -> int:
-    if line[0] == _CONTINUED:
-        return IN_STRING
+def _without_runaway(code: str, table: Language) -> str:
+    """A long string without an end takes the start of the next for one, and the code between."""
+    odd = tuple(quotes for quotes in _LONG_QUOTES if code.count(quotes) % 2)
+    for literal in literals(table).finditer(code) if odd else ():
+        text = literal["string"] or ""
+        if text.startswith(odd) and _DEFINITION.search(text):
+            width = 1 if text[0] == "`" else 3
+            return code[: literal.start()] + '"'.ljust(width) + code[literal.start() + width :]
+    return code
+
+
+def _indent(text: str, masked: str) -> int:
+    line = text if text.lstrip().startswith("/*") else masked
     return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
 
 
@@ -43,7 +59,7 @@ def _masked(match: re.Match[str]) -> str:
 
 
 @cache
-def _literals(table: Language) -> re.Pattern[str]:
+def _masks(table: Language) -> re.Pattern[str]:
     ignored = "|".join(filter(None, (table.comments, table.directives)))
     unclosed = r"""(?P<unclosed>(?:["`]|(?<!\w)'|/\*).*)"""
     return pattern(f"{ignored}|(?P<string>{table.strings})|{unclosed}")

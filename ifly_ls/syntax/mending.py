@@ -1,30 +1,28 @@
 """Make half-typed code whole enough to parse, so that a break costs only its own statement.
 
 Indentation shows what the author meant where brackets no longer do. Mending adds to the ends of
-lines and blanks stray closers, so all else keeps its row and column.
+lines and blanks what is stray, so all else keeps its row and column.
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.layout import IN_STRING, UNCLOSED, Layout
 
-_MAX_BLOCK = 2000  # lines
+_MAX_BLOCK = 2000  # lines between a block's end and its head
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
 _ACCESS = re.compile(r"(?:[\w)\]\"?>!]\.|^\s*\.|->|::)$")
-_OPERATOR = re.compile(r"(?:[=!~%^&|?]|(?<![+-])[+-]| [*/<>]|=>|\b(?:new|await|not|and|or|in))$")
+_OPERATOR = re.compile(r"(?:[=!~%^&|?]|(?<![+-])[+-]|(?<!import) [*/<>]|=>|= new)$")
 _LABEL = re.compile(r"\s*(?:case\b|default\b|[\w ]+:(?!:))")
 _BLOCK_HEAD = re.compile(r"\s*(?:async )?(?:def|class|if|elif|for|while|with|except)\b")
 
 
-@dataclass(slots=True)
-class _Opener:
+class _Opener(NamedTuple):
     bracket: str
     line: int  # an index into the lines that hold code
-    indent: int  # of the statement that it belongs to
-    flat: bool  # what follows is not indented, as in a C++ namespace
+    column: int
 
 
 def mend(code: str, table: Language) -> str:
@@ -35,111 +33,135 @@ class _Mender(Layout):
     def __init__(self, code: str, table: Language) -> None:
         super().__init__(code, table)
         self.open: list[_Opener] = []
+        self.unclosed: list[tuple[_Opener, int]] = []  # each with the line by which it has ended
         self.added: dict[int, str] = {}
 
     def mended(self) -> str:
-        statement = 0
-        for index, line in enumerate(self.lines):
-            indent = self.indents[index]
-            self._close_what_ended(index, line, indent)
-            if not self.open or self.open[-1].bracket == "{":
-                statement = statement if indent == IN_STRING else indent
-            for bracket in _BRACKET.finditer(line):
-                if bracket[0] in _CLOSER:
-                    flat = self.indents[index + 1] <= min(statement, indent)
-                    self.open.append(_Opener(bracket[0], index, indent, flat))
-                    if bracket[0] == "{" and not line.lstrip().startswith(("{", ".")):
-                        self.open[-1].indent = min(statement, indent)
-                else:
-                    statement = min(statement, self._close(index, bracket[0], bracket.start()))
-            if line[-1] == UNCLOSED:  # it becomes a name, which needs no end
-                row, column = self.rows[index], line.index(UNCLOSED)
-                self.lines[index] = line[:column] + "_" * (len(line) - column)
-                self.text[row] = self.text[row][:column] + self.lines[index][column:]
-                self.added[index] = ""
-        while self.open:
-            self._force(len(self.lines))
+        self._replace_unclosed_strings()
+        if not self._is_balanced():
+            self._match_brackets()
         self._finish_lines()
         return "\n".join(self.text)
 
-    def _close_what_ended(self, index: int, line: str, indent: int) -> None:
-        first = line.lstrip()[0]
-        while self.open and indent <= (top := self.open[-1]).indent:
-            if first in ")]}":
-                ended = indent < top.indent and (first == "}" or first != _CLOSER[top.bracket])
-                ended = ended and any(o.indent == indent for o in self.open[-8:])
-            elif top.bracket == "{" and self.braces:
-                ended = not (top.flat or first == "{" or _LABEL.match(line))
-            else:
-                # Some styles go on at the same depth after a comma.
-                goes_on = self.lines[index - 1][-1] in ",([" and line[-1] in ",)]"
-                ended = not (goes_on or first in ">.")
-            if not ended:
-                return
-            self._force(index)
+    def _replace_unclosed_strings(self) -> None:
+        """With a name, which needs no end."""
+        for index, line in enumerate(self.lines):
+            if line[-1] == UNCLOSED:
+                row, column = self.rows[index], len(line.rstrip(UNCLOSED).rstrip('"'))
+                self.lines[index] = line[:column] + "_" * (len(line) - column)
+                self.text[row] = self.text[row][:column] + self.lines[index][column:]
+                self.added[index] = ""
 
-    def _close(self, index: int, closer: str, column: int) -> int:
-        """Match a closer, and return the indent of the statement that it goes on with."""
-        indent = self.indents[index]
-        leads = self.braces and closer == "}" and not self.lines[index][:column].strip()
-        if leads:
-            while self.open and self.open[-1].bracket != "{" and self.open[-1].indent >= indent:
-                self._force(index, at_own_line=self.open[-1].indent == indent)
-            if not self.open or self.open[-1].bracket != "{" or self._is_deeper(indent):
-                return self._adopt(index)
-        if self.open and _CLOSER[self.open[-1].bracket] == closer:
-            return self.open.pop().indent
-        nearest = self.open[-2:-1]
-        if nearest and _CLOSER[nearest[0].bracket] == closer and self.open[-1].bracket != "{":
-            inner = self.open[-1]
+    def _is_balanced(self) -> bool:
+        expected = [""]
+        for bracket in _BRACKET.findall("".join(self.lines)):
+            if bracket in _CLOSER:
+                expected.append(_CLOSER[bracket])
+            elif bracket != expected.pop():
+                return False
+        return len(expected) == 1
+
+    def _match_brackets(self) -> None:
+        for index, line in enumerate(self.lines):
+            for bracket in _BRACKET.finditer(line):
+                column = bracket.start()
+                if bracket[0] in _CLOSER:
+                    self.open.append(_Opener(bracket[0], index, column))
+                elif self.braces and bracket[0] == "}" and not line[:column].strip():
+                    self._end_block(index)
+                else:
+                    self._close(index, bracket[0], column)
+        self.unclosed += [(opener, len(self.lines)) for opener in reversed(self.open)]
+        for opener, end in self.unclosed:
+            index = self._last_line_of(opener, end)
+            added, closer = self.added.get(index, ""), _CLOSER[opener.bracket]
+            is_head = added.endswith("{")
+            self.added[index] = f"{added[:-1]}{closer}{{" if is_head else added + closer
+
+    def _close(self, index: int, closer: str, column: int) -> None:
+        closers = [_CLOSER[opener.bracket] for opener in self.open[:-3:-1]]
+        if closers[1:] == [closer] != closers[:1] and not (self.braces and closers[0] == "}"):
+            inner = self.open.pop()
             if inner.line < index:
-                self._force(index, at_own_line=True)
+                self.unclosed.append((inner, index))
             else:
-                self._blank(index, self.lines[index].rfind(inner.bracket, 0, column))
-                self.open.pop()
-            return self.open.pop().indent
-        return self._blank(index, column)
+                self._blank(index, inner.column)
+            self.open.pop()
+        elif closers[:1] == [closer]:
+            self.open.pop()
+        else:
+            self._blank(index, column)
 
-    def _adopt(self, index: int) -> int:
+    def _end_block(self, index: int) -> None:
+        """A brace that starts its line ends the block whose head is indented as far."""
+        indent = self.indents[index]
+        while self.open and self.indents[(top := self.open[-1]).line] >= indent:
+            if top.bracket == "{":
+                head = self._head(top.line, indent)
+                outer = next((o for o in self.open[-2:-9:-1] if o.bracket == "{"), None)
+                is_inside = outer and head <= outer.line < top.line and head < top.line
+                if not is_inside and not self._has_ended(top, index):
+                    self.open.pop()
+                    return
+            self.unclosed.append((self.open.pop(), index))
+        self._adopt(index)
+
+    def _has_ended(self, opener: _Opener, end: int) -> bool:
+        """In a namespace that is not indented, a function may not take the namespace's brace."""
+        if self.indents[end] or len(self.open) < 2 or self.indents[opener.line + 1] == 0:
+            return False
+        return self._last_line_of(opener, end) < end - 1
+
+    def _adopt(self, index: int) -> None:
         """A block ends here that never began: open it at its head, or drop it if it has none."""
-        indent, head = self.indents[index], index - 1
-        while head >= 0 and self.indents[head] > indent and index - head < _MAX_BLOCK:
-            head -= 1
+        indent, line = self.indents[index], self.lines[index]
+        head = self._head(index - 1, indent)
         if head >= 0 and self.indents[head] == indent and self.lines[head][-1] not in ";}":
             adjoins = self.rows[head + 1] == self.rows[head] + 1
-            if adjoins or head in self.added or _ACCESS.search(self.lines[head]):
-                self.added[head] = self.added.get(head, "") + "{"
-                return indent
-        line = self.lines[index]
+            if adjoins or _ACCESS.search(self.lines[head]):
+                self.added[head] = "{"
+                return
         if head + 1 < index:
             self.clear(head + 1, index - 1)
-        for inner in range(head + 1, index):
-            self.added.pop(inner, None)
+        self.unclosed = [each for each in self.unclosed if each[0].line <= head]
+        self.added = {line: text for line, text in self.added.items() if line <= head}
         if line.endswith("{"):  # `} else {`
             self.text[self.rows[index]] = self.lines[index] = "{".rjust(len(line))
-        return self._blank(index, line.index("}"))
+        self._blank(index, line.index("}"))
 
-    def _is_deeper(self, indent: int) -> bool:
-        top = self.open[-1]
-        return indent > top.indent and indent != self.indents[top.line]
+    def _head(self, index: int, indent: int) -> int:
+        """The last line, from this one up, that is indented no further."""
+        limit = max(index - _MAX_BLOCK, -1)
+        while index > limit and self.indents[index] > indent:
+            index -= 1
+        return index
 
-    def _force(self, before: int, at_own_line: bool = False) -> None:
-        """Close the innermost bracket, on the likeliest line above this one."""
-        opener = self.open.pop()
-        line = self.lines[opener.line]
+    def _last_line_of(self, opener: _Opener, end: int) -> int:
+        """Where a bracket should have been closed: at the end of what is indented under it."""
+        index, line = opener.line, self.lines[opener.line]
         heads_block = not self.braces and _BLOCK_HEAD.match(line) and line[-1] not in ",("
-        own = at_own_line or opener.flat or heads_block or _ACCESS.search(line)
-        index = opener.line if own else before - 1
-        self.added[index] = self.added.get(index, "") + _CLOSER[opener.bracket]
+        if heads_block or self.added.get(index, "").endswith("{") or _ACCESS.search(line):
+            return index
+        indent, below = self.indents[index], self.indents[index + 1]
+        # The brace of a head that runs over several lines belongs to the first of them.
+        if below <= indent and opener.bracket == "{" and ")" in line and "(" not in line:
+            indent = below - 1
+        if below <= indent:
+            return index
+        end = min(end, index + _MAX_BLOCK)
+        while index + 1 < end and (
+            self.indents[index + 1] > indent or _LABEL.match(self.lines[index + 1])
+        ):
+            index += 1
+        return index
 
-    def _blank(self, index: int, column: int) -> int:
+    def _blank(self, index: int, column: int) -> None:
         row, line = self.rows[index], self.lines[index]
-        if column >= 0:
-            self.text[row] = f"{self.text[row][:column]} {self.text[row][column + 1 :]}"
-            self.lines[index] = f"{line[:column]} {line[column + 1 :]}"
-        return self.indents[index]
+        self.text[row] = f"{self.text[row][:column]} {self.text[row][column + 1 :]}"
+        self.lines[index] = f"{line[:column]} {line[column + 1 :]}"
 
     def _finish_lines(self) -> None:
+        """Write the closers, after an operand where one is missing, and end the statements."""
         depth = 0
         for index, line in enumerate(self.lines):
             added = self.added.get(index, "")
@@ -147,33 +169,36 @@ class _Mender(Layout):
             if not self.braces:
                 depth += sum(1 if b in _CLOSER else -1 for b in _BRACKET.findall(line + added))
                 goes_on = depth > 0
-            tail = line[-8:]
-            if _ACCESS.search(tail if tail.strip() != "." else line):
-                dangles = bool(added) or not goes_on
-            else:
-                dangles = _OPERATOR.search(tail) is not None and (bool(added) or not goes_on)
-                dangles = dangles and (bool(added) or not self._is_operand_next(index))
-            if dangles:
+            if (added or not goes_on) and self._dangles(index, bool(added)):
                 added = (" _" if line[-1].isalpha() else "_") + added
+            is_mended = bool(added) or index in self.added
             if not self.braces:
-                if not depth and line[-1] not in ":\\" and self._starts_block(index):
+                if not depth and line[-1] not in ":\\" and self._starts_block(index, is_mended):
                     added += ":"
-            elif (added or index in self.added) and not added.endswith(("{", "}")) and not goes_on:
-                added += self.table.terminator if self._ends_statement(index) else ""
+            elif is_mended and not goes_on and self._ends_statement(index, added):
+                added += self.table.terminator
             if added:
                 row = self.rows[index]
                 self.text[row] = self.text[row][: len(line)] + added
 
-    def _is_operand_next(self, index: int) -> bool:
-        """Conditions over several lines often stand at one depth, each ending in its operator."""
-        level = self.indents[index + 1] == self.indents[index]
-        return self.braces and level and self.lines[index][-1] != "="
+    def _dangles(self, index: int, is_cut: bool) -> bool:
+        line = self.lines[index]
+        if line[-1] in ";{},)":
+            return False
+        if _ACCESS.search(line.lstrip()[-8:]):
+            # The lines of a long chain stand at one depth.
+            return is_cut or not (index and self.braces and self.lines[index - 1][-1] == ".")
+        if is_cut or not self.braces:
+            return _OPERATOR.search(line[-8:]) is not None
+        following = "".join(self.lines[index + 1 : index + 2]).strip()
+        goes_on = following.startswith("{") or following.endswith("=")
+        return line.endswith((" =", "= new")) and not goes_on
 
-    def _ends_statement(self, index: int) -> bool:
+    def _ends_statement(self, index: int, added: str) -> bool:
         following = self.lines[index + 1].lstrip() if index + 1 < len(self.lines) else "}"
-        return not following.startswith((")", "]", "{", ".")) and not following.endswith(",")
+        goes_on = following.startswith((")", "]", "{", ".")) or following.endswith(",")
+        return not goes_on and not added.endswith(("{", "}"))
 
-    def _starts_block(self, index: int) -> bool:
-        return IN_STRING > self.indents[index + 1] > self.indents[index] and bool(
-            _BLOCK_HEAD.match(self.lines[index])
-        )
+    def _starts_block(self, index: int, is_mended: bool) -> bool:
+        has_body = IN_STRING > self.indents[index + 1] > self.indents[index]
+        return (has_body or is_mended) and _BLOCK_HEAD.match(self.lines[index]) is not None

@@ -11,7 +11,8 @@ MAX_LENGTH = 160
 
 _PATH = r"[^\W\d][\w$]*(?:(?:\.|::|\\)[^\W\d][\w$]*)*"
 _NAME = re.compile(rf"(?<![@\w'])({_PATH})\s*([<\[])?|(?<=')({_PATH})(?=')")
-_RESULT_NAME = re.compile(r"^\(\w+ (?=[\w*\[])|^\{.*")  # `(count int, …)`, and literal types
+# The name in `(count int, …)`, and types that have no name.
+_RESULT_NAME = re.compile(r"^\(\w+ (?=[\w*\[])|^\{.*|^\(.*\) =>.*")
 _SEPARATOR = re.compile(r"\.|::|\\")
 _LIST = re.compile(r"^\(?\*?(?:\[\w*\]|map\[[^\]]*\]|\.\.\.)|\[\](?=$| ?\|)")
 _MAP = re.compile(r"(?i)map|dict|record|cache")

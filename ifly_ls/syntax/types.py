@@ -128,5 +128,7 @@ class Types:
                 and len(lines[row]) > column
                 and not any(line[: column + 1].strip() for line in lines[last + 1 : row + 1])
             ):
-                scope = index
+                # Lines that were added above it have moved it away.
+                is_moved = lines and symbol.row <= row and not lines[symbol.row].strip()
+                scope = scope if is_moved else index
         return Site(lines, row, Definition(self._path, scope))

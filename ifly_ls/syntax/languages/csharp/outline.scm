@@ -1,7 +1,7 @@
 (using_directive name: (_) @here [(identifier) (qualified_name)] @module)
 (using_directive !name [(identifier) (qualified_name)] @module)
 
-(file_scoped_namespace_declaration name: (_) @package)
+(file_scoped_namespace_declaration name: (_) @package) @scope
 (namespace_declaration name: (_) @name body: (_) @members) @namespace
 
 (class_declaration name: (_) @name (base_list)? @bases body: (_)? @members) @class

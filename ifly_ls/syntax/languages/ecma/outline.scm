@@ -54,7 +54,7 @@
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)]) @function
  (#any-of? @_left "exports" "module.exports") (#set! exported))
 ((assignment_expression left: (member_expression object: (_) @_left property: (_) @name) right: (_) @value @export) @variable
- (#any-of? @_left "exports" "module.exports") (#set! once))
+ (#any-of? @_left "exports" "module.exports") (#set! once) (#set! exported))
 
 ; Members that are assigned
 ((assignment_expression

@@ -15,7 +15,8 @@
 (type_spec name: (_) @name type: (_) @type) @alias
 (type_alias name: (_) @name type: (_) @type) @alias
 (const_spec name: (identifier) @name type: (_)? @type) @variable
-(var_spec name: (identifier) @name type: (_)? @type value: (_)? @value) @variable
+(var_spec . name: (identifier) @name . value: (_) @value) @variable
+(var_spec name: (identifier) @name type: (_)? @type) @variable
 
 (field_declaration name: (_) @name type: (_) @type) @field
 (method_elem name: (_) @name result: (_)? @type) @function
