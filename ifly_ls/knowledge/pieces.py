@@ -39,7 +39,7 @@ class Item(Record, frozen=True, omit_defaults=True):
 class Origin:
     """A text that pieces are rows of. Pieces of one origin join up in the prompt."""
 
-    key: str
+    key: str  # no row of one key is shown twice
     template: Literal["file", "database", "web", "plain"]
     header: str = ""  # the path or title
     language: str = ""

@@ -44,10 +44,12 @@ class Room:
             self._take(piece, self._left(), least=self._limit if whole else _SMALLEST_CUT)
             if piece.expected and self._new_rows(piece):
                 self.cut_short[piece.item.path] = None
-        order = [
-            origin for origin in dict.fromkeys(p.origin for p in everything) if origin in self._rows
-        ]
-        self._rows = {origin: self._rows[origin] for origin in order}
+        # After the selection the most valuable document, with its passages in their own order.
+        ranks = {path: n for n, path in enumerate(dict.fromkeys(p.item.path for p in everything))}
+        everything.sort(
+            key=lambda p: (p.item.source != "selection", ranks[p.item.path], p.first_row)
+        )
+        self._rows = {p.origin: self._rows[p.origin] for p in everything if p.origin in self._rows}
         return self
 
     @property
@@ -85,7 +87,10 @@ class Room:
 
     def _new_rows(self, piece: Piece) -> list[tuple[int, Row]]:
         """Without what is in the prompt already, from this origin or as a copy from another."""
-        known = self._rows.get(piece.origin, {})
+        key = piece.origin.key
+        known = {
+            number for other, rows in self._rows.items() if other.key == key for number in rows
+        }
         numbered = enumerate(piece.lines, piece.first_row)
         new = [(number, Row(line, piece.item)) for number, line in numbered if number not in known]
         lines = [_flat([row.line]) for _, row in new]

@@ -3,6 +3,7 @@
 import heapq
 import math
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +27,7 @@ _FURTHER = 0.35
 _REST = 0.1
 _MOST_SUBJECTS = 6
 _LONGEST_JOIN = 4
-_SYNONYM = 0.55  # cosine between two words
+_SYNONYM = 0.4  # cosine between two words
 
 Graph = list[set[int]]
 
@@ -78,14 +79,14 @@ def narrowed(query: Query, table: Table, width: int) -> Table:
     found = presence(query, [f"{column.name} {column.comment}" for column in table.columns])
     worth = found @ rarity(found) + [100 * (column.name in keys) for column in table.columns]
     order = np.argsort(-worth, kind="stable").tolist()
-    shown = table
-    for count in range(len(order), 0, -1):
+
+    def first(count: int) -> Table:
         left_out = f" ({len(order) - count} more columns)" if count < len(order) else ""
         columns = [table.columns[number] for number in sorted(order[:count])]
-        shown = replace(table, columns=columns, constraints=[], comment=table.comment + left_out)
-        if len(shown.sql()) <= width or count <= len(keys) + 1:
-            break
-    return shown
+        return replace(table, columns=columns, constraints=[], comment=table.comment + left_out)
+
+    fitting = bisect_right(range(1, len(order) + 1), width, key=lambda n: len(first(n).sql()))
+    return first(max(fitting, len(keys) + 1))
 
 
 def _evidence(query: Query, tables: Sequence[Table]) -> tuple[Array, Array]:

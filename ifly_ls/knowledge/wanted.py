@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.records import nearest
 from ifly_ls.readers.schemas.database import sqlite_file
-from ifly_ls.readers.urls import redacted
+from ifly_ls.readers.urls import is_url, redacted
 
 Assistant = Literal["iFlyDev", "iFlyOps", "iFlyDBA"]
 LIMITS: dict[Assistant, int] = {"iFlyDev": 15_000, "iFlyOps": 15_000, "iFlyDBA": 5_000}
@@ -47,7 +47,7 @@ class Wanted(NamedTuple):
     @property
     def path(self) -> str | None:
         """The file or folder on this machine that it names."""
-        is_local = self.kind == "file" or (self.kind == "database" and "://" not in self.detail)
+        is_local = self.kind == "file" or (self.kind == "database" and not is_url(self.detail))
         return self.detail if is_local else None
 
     @property

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # Only in a web address can that be a port and a path instead.
 _USER = re.compile(
     r"(?<=://)(?:(?<!http://)(?<!https://)[^\s/:@]*:.*|[^\s/:@]*:(?!\d*/)\S*|[^\s/?#]*)@"
+    r"|^(?!\S*://)[^\s@]*:\S*@"  # an address whose scheme was mistyped
 )
 _SECRET_PARAMETER = re.compile(
     r"([?&;][\w-]{0,30}(?:password|passwd|pwd|token|secret|api_?key)=)[^&;#\s]*", re.IGNORECASE
@@ -35,6 +36,11 @@ class Target(NamedTuple):
 def redacted(text: str) -> str:
     """The text without the user names, passwords and tokens of the URLs in it."""
     return _SECRET_PARAMETER.sub(r"\1***", _USER.sub("", text))
+
+
+def is_url(text: str) -> bool:
+    """Meant as one, though perhaps mistyped: not a path."""
+    return "://" in text or bool(re.match(r"\w\w+:\S*@", text))
 
 
 def is_web_url(text: str) -> bool:

@@ -125,7 +125,7 @@ LINES = st.sampled_from(
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(LINES, min_size=1, max_size=30))
 def test_passages_hold_all_the_text_once_and_in_order(lines):
     found = passages("\n".join(lines))

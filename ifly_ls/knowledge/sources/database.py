@@ -11,14 +11,14 @@ from ifly_ls.knowledge.pieces import Item, Origin, Piece
 from ifly_ls.knowledge.tables import ESSENTIAL, SUBJECT, choose, narrowed
 from ifly_ls.readers.schemas.database import read_server, read_sqlite
 from ifly_ls.readers.schemas.table import Table
-from ifly_ls.readers.urls import redacted
+from ifly_ls.readers.urls import is_url, redacted
 
 MAX_SCRIPT_BYTES = 200 << 20
 _FRAME = 50  # characters of the template
 
 
 def database(inquiry: Inquiry, place: str) -> list[Piece]:
-    file = None if "://" in place else inquiry.locate(place)
+    file = None if is_url(place) else inquiry.locate(place)
     tables = _read_file(inquiry, file) if file else read_server(place)
     if not tables:
         raise IflyError("it has no tables.")

@@ -31,9 +31,9 @@ def selection(inquiry: Inquiry, _: str) -> list[Piece]:
     lines = inquiry.document.lines[start.line : end.line + bool(end.character)]
     if max(map(len, lines)) > _LONGEST_LINE:
         lines = inquiry.selection.split("\n")
-    # An origin of its own, so that a model can tell it from the rest of its file.
+    # A block of its own, so that a model can tell it from the rest of its file.
     place = "selected code" if inquiry.snapshot.settings.context.template == "en" else "选中的代码"
-    origin = Origin("selection", "file", origin.header, origin.language, place)
+    origin = Origin(origin.key, "file", origin.header, origin.language, place)
     return [Piece(item, origin, start.line + 1, lines, value=10, expected=True)]
 
 

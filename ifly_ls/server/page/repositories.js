@@ -10,10 +10,8 @@ export const show = shelf(section, {
   noun: "file",
   nothing: empty("No repositories yet", "Add one by its address, or run ", h("code", {}, "ifly-ls push"), " in a checkout."),
   searchLink: (one) => `#search?repo=${one.id}`,
-  actions: (one) => one.owned && [
-    one.kind === "clone" && button("Token", () => replaceToken(one), one.status === Status.NO_TOKEN ? "primary" : "plain"),
-    button("Reindex", () => call(`${REST}/codeknowledge/reVectorized`, { id: one.id }).then(show)),
-  ],
+  actions: (one) => one.owned && one.kind === "clone" &&
+    button("Token", () => replaceToken(one), one.status === Status.NO_TOKEN ? "primary" : "plain"),
 });
 
 section.querySelector(".add").onclick = () => ask({

@@ -6,6 +6,7 @@ import { button, copy, counted, empty, fill, h } from "./dom.js";
 
 const PAGE_SIZE = 10;
 const FOLDED_LINES = 14;
+const COMMON = /^(does|from|have|into|that|the[nm]|this|what|when|where|which|with)$/i;
 const form = document.querySelector("#search form");
 const results = document.querySelector("#results");
 const count = document.querySelector("#count");
@@ -50,7 +51,31 @@ export async function show(state) {
   results.ariaBusy = null;
   count.textContent = summary;
   fill(results, content);
+  markWords(query);
   scrollTo(0, 0);
+}
+
+/** Marks where the query's words stand in the results, without touching their elements. */
+function markWords(query) {
+  const words = query.match(/\p{Script=Han}{2}|(?:(?!\p{Script=Han})[\p{L}\p{N}_]){4,}/gu) ?? [];
+  const stems = words.filter((word) => !COMMON.test(word)).map((word) => word.replace(/(?<=.{4})(ing|ed|s)$/, ""));
+  const pattern = new RegExp(stems.join("|") || "(?!)", "giu");
+  const ranges = [];
+  for (const body of results.querySelectorAll(".listing, .passage")) {
+    const texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
+    for (let node; (node = texts.nextNode()); ) {
+      for (const { index, 0: word } of node.data.matchAll(pattern)) {
+        ranges.push(new StaticRange({ startContainer: node, startOffset: index, endContainer: node, endOffset: index + word.length }));
+      }
+    }
+  }
+  CSS.highlights?.set("asked", new Highlight(...ranges));
+}
+
+/** A path with its file's name standing out. */
+function pathOf(path, detail) {
+  const start = path.replace(/\/$/, "").lastIndexOf("/") + 1;
+  return h("span.path", {}, h("span.quiet", {}, path.slice(0, start)), h("strong", {}, path.slice(start)), detail);
 }
 
 /** A summary, then the elements to show. */
@@ -96,7 +121,6 @@ async function hits(content, state) {
 
 function hitCard(hit, runs) {
   const open = () => view(hit.repoId, hit.filePath, hit);
-  const folder = hit.filePath.slice(0, -hit.fileName.length);
   const lines = listing(runs, hit.startRow);
   const folded = [...lines.children].slice(FOLDED_LINES);
   const more = folded.length > 3 && button(`Show ${folded.length} more lines`, () => {
@@ -107,8 +131,7 @@ function hitCard(hit, runs) {
   return h("article.card", {},
     h("div.bar", {},
       h("span.tag", { title: hit.branch }, hit.repoName),
-      h("span.path", {}, h("span.quiet", {}, folder), h("strong", {}, hit.fileName),
-        hit.symbol && h("code.quiet", {}, hit.symbol)),
+      pathOf(hit.filePath, hit.symbol && h("code.quiet", {}, hit.symbol)),
       button("Copy", () => copy(hit.code)), button("Open", open), link("Web ↗", webPage(hit))),
     lines, more);
 }
@@ -145,7 +168,7 @@ function passageCard(passage) {
   return h("article.card", {},
     h("div.bar", {},
       h("span.tag", {}, passage.collection),
-      h("span.path", {}, h("strong", {}, passage.path), h("span.quiet.place", {}, place)),
+      pathOf(passage.path, h("span.quiet.place", {}, place)),
       button("Copy", () => copy(passage.content)), button("Open", open), link("Web ↗", passage.path)),
     h("p.passage", {}, passage.content.replace(/^(#+ .*\n+)+/, "")));
 }

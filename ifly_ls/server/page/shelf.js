@@ -1,6 +1,6 @@
 // A live list of repositories or of document collections, with what the two have in common.
 
-import { OWN, call } from "./api.js";
+import { OWN, REST, call } from "./api.js";
 import { ask, button, counted, fill, h } from "./dom.js";
 
 export const Status = { NO_TOKEN: -3, PENDING: 0, INDEXING: 1, READY: 2 };
@@ -53,8 +53,11 @@ export function shelf(section, { load, noun, nothing, searchLink, actions }) {
         h("p.quiet.small", {}, facts.filter(Boolean).join(" · ")),
         mood === "bad" && h("p.fault.small", {}, one.message),
         mood === "busy" && h("progress", one.total ? { max: one.total, value: one.done } : {})),
-      h("div.actions", {}, actions(one), one.owned && [share(one), remove(one)]));
+      h("div.actions", {}, actions(one), one.owned && [reindex(one), share(one), remove(one)]));
   }
+
+  const reindex = (one) => button("Reindex", () =>
+    call(`${REST}/codeknowledge/reVectorized`, { id: one.id }).then(refresh));
 
   const share = (one) => button(one.isPublic ? "Unshare" : "Share", () =>
     call(`${OWN}/collections/share`, { id: one.id, isPublic: 1 - one.isPublic }).then(refresh));

@@ -1,0 +1,3 @@
+from tests.knowledge.conftest import user
+
+__all__ = ["user"]

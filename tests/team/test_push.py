@@ -1,0 +1,69 @@
+from itertools import pairwise
+
+from tests.support import web
+from tests.support.git_host import git
+from tests.team.relay import Relay, held, repositories
+
+SAVED = ["auth/clock.py", "auth/tokens.py", "cart/totals.py"]
+
+
+def counts(result):
+    return result["uploaded"], result["deleted"], result["unchanged"]
+
+
+def test_only_what_changed_is_sent_and_never_a_secret(user, account, site):
+    relay = Relay(site, account)
+    user.configure(team={"url": site.url})
+    user.write({"crlf.py": "# 中文\r\nx = 1\r\n".encode("gbk"), "odd\tname.py": "y = 2\n"})
+    done = user.run("push")
+    assert done.stdout == "shop: 4 uploaded, 0 deleted, 0 unchanged.\n"
+    assert "odd" in done.stderr and "hunter2" not in str(relay.batches)
+    assert account.search("expired refresh token")[0]["filePath"] == "auth/tokens.py"
+
+    user.write(
+        {"auth/clock.py": None, "cart/totals.py": "def grand_total(): ...\n", "new.py": "z = 3\n"}
+    )
+    user.write({".gitignore": "private/\nauth/tokens.py\n"})
+    assert counts(user.json("push")) == (2, 2, 1)
+    assert held(account) == ["cart/totals.py", "crlf.py", "new.py"]
+    assert counts(user.json("push")) == (0, 0, 3) and len(relay.batches) == 2
+    assert counts(user.json("push", "--force")) == (3, 0, 0)
+
+
+def test_batches_are_paced_and_a_cut_off_upload_goes_on_where_it_stopped(user, account, site):
+    busy = web.json_page({"code": 429, "msg": "Busy."}, 429, Retry_After="0")
+    relay = Relay(site, account, {2: busy, 4: lambda exchange: None})
+    user.configure(team={"url": site.url})
+    user.write({f"many/m{n}.py": f"value = {n}\n" for n in range(157)})
+    assert "100 of 160 files are there" in user.run("push", code=1).stderr
+    assert min(later - earlier for earlier, later in pairwise(relay.times)) >= 0.2
+    assert counts(user.json("push")) == (60, 0, 100)
+    assert [len(batch) for batch in relay.batches] == [50, 50, 50, 50, 50, 10]
+    assert len(held(account)) == 160
+
+
+def test_the_key_follows_remote_and_branch_and_a_subfolder_keeps_to_its_part(user, account):
+    git(user.root, "init", "--initial-branch", "main")
+    git(user.root, "remote", "add", "origin", "git@host.test:team/shop")
+    keys = user.json("push")["repoKeys"]
+
+    git(user.root, "remote", "set-url", "origin", "https://ann:hunter2@HOST.test/team/shop.git")
+    user.write({"auth/clock.py": None})
+    part = user.json("push", "--root", "auth")
+    assert (part["repoKeys"], counts(part), held(account)) == (keys, (0, 1, 1), SAVED[1:])
+
+    git(user.root, "symbolic-ref", "HEAD", "refs/heads/next")
+    assert user.json("push")["repoKeys"] != keys
+    assert {(r["name"], r["branch"], r["repoUrl"]) for r in repositories(account)} == {
+        ("shop", branch, "https://host.test/team/shop.git") for branch in ("main", "next")
+    }
+
+
+def test_each_fault_says_what_to_do(user, account, monkeypatch):
+    monkeypatch.setenv("IFLY_LS_TEAM_TOKEN", "wrong-token")
+    refusal = user.run("push", code=1).stderr
+    assert "refused the token in IFLY_LS_TEAM_TOKEN" in refusal and "wrong-token" not in refusal
+    monkeypatch.delenv("IFLY_LS_TEAM_TOKEN")
+    assert "set the variable IFLY_LS_TEAM_TOKEN" in user.run("push", code=1).stderr
+    user.configure()
+    assert "set team.url" in user.run("push", code=2).stderr
