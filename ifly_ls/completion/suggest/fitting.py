@@ -10,7 +10,7 @@ from ifly_ls.completion.suggest.faults import Fault
 from ifly_ls.core.settings import MIN_BUDGET
 
 # Roughly where code tokenizers cut, erring towards more tokens.
-_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}| {1,8}(?= )| ?[!-/:-@\[-`{-~]|.", re.DOTALL)
+_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,5}| ?[A-Z]{1,2}| {1,8}(?= )| ?[!-/:-@\[-`{-~]|.", re.DOTALL)
 _ROOM_TO_TYPE = 32
 _CHAT_TEMPLATE = 24
 

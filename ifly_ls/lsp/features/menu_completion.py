@@ -14,32 +14,35 @@ _LONGEST_LABEL = 72
 
 
 def register(server: Server) -> None:
-    options = types.CompletionOptions(trigger_characters=["."])
+    @server.on_initialize
+    def offer_menu() -> None:
+        if not shows_ghost_text(server):
+            # Helix passes a trigger character on to every server, so only the usual one.
+            options = types.CompletionOptions(trigger_characters=["."])
+            server.request(types.TEXT_DOCUMENT_COMPLETION, options)(_suggest)
 
-    @server.request(types.TEXT_DOCUMENT_COMPLETION, options)
-    def suggest(call: Call, params: types.CompletionParams) -> types.CompletionList:
-        if shows_ghost_text(server):
-            return types.CompletionList(is_incomplete=False, items=[])
-        cursor = cursor_at(call, params.text_document.uri, params.position)
-        found = call.workspace.service(Suggester).suggest(cursor, Occasion.MENU, call.cancelled)
-        # Incomplete, so that the editor asks again: by then the model may have answered.
-        if not found.text:
-            return types.CompletionList(is_incomplete=True, items=[])
 
-        # The menu keeps only entries that start with the word being typed.
-        word = _WORD_BEFORE.findall(cursor.spot.head[-200:])[0]
-        text = word + found.text
-        first, *more = text.strip().split("\n")
-        shortened = more or len(first) > _LONGEST_LABEL
-        entry = types.CompletionItem(
-            label=first[:_LONGEST_LABEL] + (" …" if shortened else ""),
-            kind=types.CompletionItemKind.Text,
-            detail=f"ifly-ls: {found.provider}",
-            documentation=text if shortened else None,
-            filter_text=word + first.removeprefix(word),
-            insert_text_mode=types.InsertTextMode.AsIs,
-            text_edit=types.TextEdit(
-                range_before(call, cursor, len(word)), text.replace("\n", cursor.document.newline)
-            ),
-        )
-        return types.CompletionList(is_incomplete=True, items=[entry])
+def _suggest(call: Call, params: types.CompletionParams) -> types.CompletionList:
+    cursor = cursor_at(call, params.text_document.uri, params.position)
+    found = call.workspace.service(Suggester).suggest(cursor, Occasion.MENU, call.cancelled)
+    # Incomplete, so that the editor asks again: by then the model may have answered.
+    if not found.text:
+        return types.CompletionList(is_incomplete=True, items=[])
+
+    # The menu keeps only entries that start with the word being typed.
+    word = _WORD_BEFORE.findall(cursor.spot.head[-200:])[0]
+    text = word + found.text
+    first, *more = text.strip().split("\n")
+    shortened = more or len(first) > _LONGEST_LABEL
+    entry = types.CompletionItem(
+        label=first[:_LONGEST_LABEL] + (" …" if shortened else ""),
+        kind=types.CompletionItemKind.Text,
+        detail=f"ifly-ls: {found.provider}",
+        documentation=text if shortened else None,
+        filter_text=word + first.removeprefix(word),
+        insert_text_mode=types.InsertTextMode.AsIs,
+        text_edit=types.TextEdit(
+            range_before(call, cursor, len(word)), text.replace("\n", cursor.document.newline)
+        ),
+    )
+    return types.CompletionList(is_incomplete=True, items=[entry])

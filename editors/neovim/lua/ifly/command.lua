@@ -1,0 +1,134 @@
+-- :Ifly and its subcommands.
+local page = require('ifly.page')
+local repositories = require('ifly.repositories')
+local search = require('ifly.search')
+local server = require('ifly.server')
+local suggestions = require('ifly.suggestions')
+
+local M = {}
+
+--- A subcommand that asks for its words when it was given none.
+local function prompting(prompt, run)
+  return function(words, call)
+    local place = server.place(call)
+    if #words > 0 then
+      return run(words, place)
+    end
+    vim.ui.input({ prompt = prompt }, function(text)
+      if text and text:find('%S') then
+        run(vim.split(text, '%s+', { trimempty = true }), place)
+      end
+    end)
+  end
+end
+
+--- A subcommand that needs a file, and a selection or else the cursor's line.
+local function in_file(run)
+  return function(words, call)
+    local place = server.place({ range = 2, line1 = call.line1, line2 = call.line2 })
+    if not place.uri then
+      return server.say('this needs a file that the server is attached to', vim.log.levels.WARN)
+    end
+    run(words, place)
+  end
+end
+
+local function telling(command, argument)
+  return function()
+    server.execute(command, argument, function(result)
+      server.say(result.message)
+    end)
+  end
+end
+
+local function show_prompt(words, place)
+  local position = vim.lsp.util.make_position_params(0, server.client().offset_encoding).position
+  local argument = { uri = place.uri, position = position, format = words[1] }
+  server.execute('ifly.context', argument, function(result)
+    server.show_notices(result)
+    page.open('prompt', result.prompt)
+  end)
+end
+
+local function show_status()
+  server.execute('ifly.status', {}, function(status)
+    local lines = require('ifly.health').summary(status)
+    table.insert(lines, suggestions.fault())
+    for _, file in ipairs(status.skipped) do
+      table.insert(lines, ('Skipped %s: %s'):format(file.filePath, file.reason))
+    end
+    page.open('status', table.concat(lines, '\n'))
+  end)
+end
+
+local function reindex(words)
+  server.execute('ifly.reindex', { force = words[1] == 'force' }, function(result)
+    local text = '%d files indexed: %d added, %d modified, %d deleted'
+    server.say(text:format(result.files, result.added, result.modified, result.deleted))
+  end)
+end
+
+local COMMANDS = {
+  search = prompting('Search: ', search.search),
+  pick = prompting('Search: ', search.pick),
+  similar = in_file(function(_, place)
+    search.similar(place)
+  end),
+  ask = prompting('Ask: ', function(words, place)
+    require('ifly.ask').ask(table.concat(words, ' '), place)
+  end),
+  prompt = in_file(show_prompt),
+  status = show_status,
+  reindex = reindex,
+  pause = function()
+    suggestions.pause(true)
+  end,
+  resume = function()
+    suggestions.pause(false)
+  end,
+  repo = repositories.commands,
+  team = {
+    agree = telling('ifly.team.consent', { agree = true }),
+    refuse = telling('ifly.team.consent', { agree = false }),
+    push = telling('ifly.push', {}),
+  },
+}
+
+local function names_in(commands)
+  local names = vim.tbl_keys(commands)
+  table.sort(names)
+  return names
+end
+
+function M.run(call)
+  local words, chosen = vim.split(call.args, '%s+', { trimempty = true }), COMMANDS
+  while type(chosen) == 'table' do
+    local choices = chosen
+    chosen = choices[table.remove(words, 1) or '']
+    if not chosen then
+      return server.say('choose from ' .. table.concat(names_in(choices), ', '), vim.log.levels.WARN)
+    end
+  end
+  chosen(words, call)
+end
+
+function M.complete(word, line)
+  local words = vim.split(line:match('Ifly%s+(.*)') or '', '%s+')
+  local first, choices = words[1], {}
+  if #words == 1 then
+    choices = names_in(COMMANDS)
+  elseif #words == 2 and type(COMMANDS[first]) == 'table' then
+    choices = names_in(COMMANDS[first])
+  elseif first == 'search' or first == 'pick' then
+    choices = search.complete(word)
+  elseif first == 'repo' and words[2] ~= 'add' then
+    choices = repositories.names()
+  elseif first == 'reindex' then
+    choices = { 'force' }
+  end
+  return vim.tbl_filter(function(choice)
+    return vim.startswith(choice, word)
+  end, choices)
+end
+
+return M

@@ -1,0 +1,106 @@
+-- Finding the running ifly-ls, and calling its commands.
+local M = {}
+
+function M.say(message, level)
+  vim.notify('ifly: ' .. message, level)
+end
+
+--- The enclosing git work tree; else the current folder, if the file lies in it.
+function M.root(buffer)
+  local name, here = vim.api.nvim_buf_get_name(buffer), vim.fn.getcwd()
+  if name == '' or vim.bo[buffer].buftype ~= '' or name:find('^%a+://') then
+    return vim.fs.root(here, '.git') or here
+  end
+  return vim.fs.root(name, '.git') or (vim.fs.relpath(here, name) and here) or nil
+end
+
+--- The server for the current buffer. One is started if no file is open yet.
+---@return vim.lsp.Client?
+function M.client()
+  local client = vim.lsp.get_clients({ name = 'ifly', bufnr = 0 })[1]
+  if client then
+    return client
+  end
+  local config = vim.tbl_extend('force', vim.lsp.config.ifly, { root_dir = M.root(0) or false })
+  config.root_dir = config.root_dir or nil
+  local id = vim.lsp.start(config, { attach = false, silent = true })
+  client = id and vim.lsp.get_client_by_id(id)
+  if client then
+    vim.wait(20000, function()
+      return client.initialized or client:is_stopped()
+    end, 20)
+  end
+  if client and client.initialized then
+    return client
+  end
+  M.say('the server did not start; see :checkhealth ifly', vim.log.levels.ERROR)
+end
+
+local function parameters(command, argument)
+  return { command = command, arguments = { next(argument) and argument or vim.empty_dict() } }
+end
+
+--- Run a command and pass on its result. A failure is shown, or given to `on_failure`.
+---@param options? { token?: string, on_failure?: fun(message: string) }
+---@return function? cancel
+function M.execute(command, argument, on_result, options)
+  local client = M.client()
+  if not client then
+    return
+  end
+  options = options or {}
+  local params = parameters(command, argument)
+  params.workDoneToken = options.token
+  local _, id = client:request('workspace/executeCommand', params, function(failure, result)
+    if not failure then
+      on_result(result, client)
+    elseif options.on_failure then
+      options.on_failure(failure.message)
+    else
+      M.say(failure.message, vim.log.levels.ERROR)
+    end
+  end)
+  return function()
+    if id and client.requests[id] then
+      client:cancel_request(id)
+    end
+  end
+end
+
+---@return table? result
+---@return string? failure
+function M.execute_now(client, command, argument)
+  local params = parameters(command, argument)
+  local reply, failure = client:request_sync('workspace/executeCommand', params, 15000)
+  if reply and not reply.err then
+    return reply.result
+  end
+  return nil, reply and reply.err.message or failure or 'the server has stopped'
+end
+
+--- The current file and, for a command that was given a range, the selection.
+function M.place(call)
+  local client = vim.lsp.get_clients({ name = 'ifly', bufnr = 0 })[1]
+  if not client then
+    return {}
+  end
+  local place = { uri = vim.uri_from_bufnr(0) }
+  if call.range > 0 then
+    place.range = {
+      start = { line = call.line1 - 1, character = 0 },
+      ['end'] = {
+        line = call.line2 - 1,
+        character = vim.str_utfindex(vim.fn.getline(call.line2), client.offset_encoding),
+      },
+    }
+  end
+  return place
+end
+
+function M.show_notices(result)
+  for _, notice in ipairs(result.notices or {}) do
+    M.say(notice, vim.log.levels.WARN)
+  end
+end
+
+return M
