@@ -5,11 +5,13 @@ lines and blanks what is stray, so all else keeps its row and column.
 """
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.layout import IN_STRING, UNCLOSED, Layout
 
+_MAX_FAULTS = 200  # brackets without a partner; a text with more is not half-typed code
 _MAX_BLOCK = 2000  # lines between a block's end and its head
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
@@ -38,6 +40,12 @@ class _Mender(Layout):
 
     def mended(self) -> str:
         self._replace_unclosed_strings()
+        brackets = Counter(_BRACKET.findall("".join(self.lines)))
+        if (
+            sum(abs(brackets[one] - brackets[other]) for one, other in _CLOSER.items())
+            > _MAX_FAULTS
+        ):
+            return "\n".join(self.text)
         if not self._is_balanced():
             self._match_brackets()
         self._finish_lines()
@@ -118,7 +126,7 @@ class _Mender(Layout):
         head = self._head(index - 1, indent)
         if head >= 0 and self.indents[head] == indent and self.lines[head][-1] not in ";}":
             adjoins = self.rows[head + 1] == self.rows[head] + 1
-            if adjoins or _ACCESS.search(self.lines[head]):
+            if adjoins or _ends_in_access(self.lines[head]):
                 self.added[head] = "{"
                 return
         if head + 1 < index:
@@ -140,7 +148,7 @@ class _Mender(Layout):
         """Where a bracket should have been closed: at the end of what is indented under it."""
         index, line = opener.line, self.lines[opener.line]
         heads_block = not self.braces and _BLOCK_HEAD.match(line) and line[-1] not in ",("
-        if heads_block or self.added.get(index, "").endswith("{") or _ACCESS.search(line):
+        if heads_block or self.added.get(index, "").endswith("{") or _ends_in_access(line):
             return index
         indent, below = self.indents[index], self.indents[index + 1]
         # The brace of a head that runs over several lines belongs to the first of them.
@@ -185,7 +193,7 @@ class _Mender(Layout):
         line = self.lines[index]
         if line[-1] in ";{},)":
             return False
-        if _ACCESS.search(line.lstrip()[-8:]):
+        if _ends_in_access(line):
             # The lines of a long chain stand at one depth.
             return is_cut or not (index and self.braces and self.lines[index - 1][-1] == ".")
         if is_cut or not self.braces:
@@ -202,3 +210,7 @@ class _Mender(Layout):
     def _starts_block(self, index: int, is_mended: bool) -> bool:
         has_body = IN_STRING > self.indents[index + 1] > self.indents[index]
         return (has_body or is_mended) and _BLOCK_HEAD.match(self.lines[index]) is not None
+
+
+def _ends_in_access(line: str) -> bool:
+    return _ACCESS.search(line.lstrip()[-2:]) is not None

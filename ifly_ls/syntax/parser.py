@@ -9,11 +9,12 @@ import tree_sitter as ts
 from tree_sitter_language_pack import get_language
 
 from ifly_ls.syntax import catalogue
-from ifly_ls.syntax.extraction import Patterns, extract
+from ifly_ls.syntax.extraction import extract
 from ifly_ls.syntax.hollowing import hollow
 from ifly_ls.syntax.language import Language, byte_pattern, pattern
 from ifly_ls.syntax.mending import mend
 from ifly_ls.syntax.outline import Outline, Unparsable
+from ifly_ls.syntax.queries import Patterns
 
 MAX_SECONDS = 5.0  # of processor time, for one pass of the grammar
 MAX_INDENTS = 200  # the Python grammar overruns a buffer at about 500 levels

@@ -5,7 +5,7 @@ import re
 from ifly_ls.syntax.language import Language, literals, pattern
 from ifly_ls.syntax.outline import Kind
 
-MAX_SOURCE = 4000  # bytes of a declaration that are read at all
+MAX_SOURCE = 4000  # bytes of a declaration that are read; more of a function's
 _MAX_VALUE = {Kind.FIELD: 48, Kind.VARIABLE: 48, Kind.MACRO: 32, Kind.ALIAS: 200}
 _MAX_LENGTH = 240  # of anything but a function or a class, whose signatures stay whole
 

@@ -1,4 +1,4 @@
-"""Expected results are kept as text beside their inputs. `UPDATE_EXPECTED=1 pytest` rewrites them."""
+"""Expected results lie beside their inputs. `UPDATE_EXPECTED=1 pytest` rewrites them."""
 
 import os
 

@@ -5,6 +5,8 @@ import random
 import pytest
 
 from ifly_ls.syntax import parser
+from ifly_ls.syntax.catalogue import table
+from ifly_ls.syntax.mending import mend
 from ifly_ls.syntax.outline import Unparsable
 from ifly_ls.syntax.parser import Reparser, parse
 from tests.syntax.samples import SAMPLES, outline_of
@@ -122,3 +124,14 @@ def test_running_out_of_time_is_reported_and_passes(monkeypatch):
         with pytest.raises(Unparsable, match="seconds"):
             reparser.parse("x = 1", "python", "a.py")
     assert reparser.parse("x = 1", "python", "a.py").symbols[0].name == "x"
+
+
+@pytest.mark.parametrize("flood", ["(", "}\n", "{\n f(\n"])
+def test_a_flood_of_brackets_is_not_worth_mending(flood):
+    assert mend(flood * 20_000, table("c")) == flood * 20_000
+
+
+@pytest.mark.parametrize("name", [name for name in BODIES if not name.endswith(".vue")])
+def test_mending_leaves_sound_code_alone(name):
+    language = table(outline_of(name).language)
+    assert mend(SAMPLES[name], language) == SAMPLES[name]

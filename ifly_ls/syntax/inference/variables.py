@@ -13,6 +13,7 @@ MAX_LINE = 400  # characters of a line that are read
 _VALUE_ROWS = 6  # that an initialiser may run over
 _MAX_TRIED = 24  # lines that hold the name
 
+# For the tables' `declarations`, whose first group to match says which kind of clue it is.
 _SHORTHANDS = {
     "{type}": r"(?P<type>(?<![\w.:])[A-Za-z_][\w.:]*+(?:<[^;=()]*>)?(?:::\w+)*+(?:\[\])*\??)",
     "{chain}": r"(?P<each>(?<![\w$.])[\w$]++(?:\??\.[\w$]+|\([^()]*\))*)",

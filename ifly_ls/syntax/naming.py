@@ -1,0 +1,43 @@
+"""The names that a file does not simply spell out."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from ifly_ls.syntax.outline import Kind, Symbol
+
+WORD = re.compile(r"[\w$]+")
+
+_MAX_LENGTH = 160
+_SPECIALISED = re.compile(r"^(?!operator)(\w+)<(?!.*>\s*::\s*[~\w][^<>]*$).*>$", re.DOTALL)
+_QUALIFIED = re.compile(r"(?:.*?([\w$]+)(?:<.*>)?\s*(?:::|[.:])\s*)?(.*)", re.DOTALL)
+
+
+def owner_and_name(written: str) -> tuple[str, str]:
+    """`ui::Room<T>::open` gives `Room` and `open`; `hash<Room>` gives only `hash`."""
+    parts = _QUALIFIED.fullmatch(_SPECIALISED.sub(r"\1", written[:_MAX_LENGTH]))
+    return (parts[1] or "", " ".join(parts[2].split()).lstrip("*")) if parts else ("", "")
+
+
+def after_file(path: PurePosixPath) -> str:
+    """What to call a default export that has no name."""
+    stem = path.stem.partition(".")[0]
+    first, *rest = WORD.findall(path.parent.name if stem == "index" else stem) or ["default"]
+    return "".join([first, *(word[0].upper() + word[1:] for word in rest)])
+
+
+def dotted_module(path: PurePosixPath) -> str:
+    parts = [*path.parent.parts, path.stem]
+    parts = parts[parts.index("src") + 1 :] if "src" in parts[:-1] else parts
+    return ".".join(part for part in parts if part not in ("__init__", "/"))
+
+
+def main_namespace(symbols: Sequence[Symbol], separator: str) -> str:
+    """The namespace blocks around the first type, or else around the last definition."""
+    classes = (index for index, symbol in enumerate(symbols) if symbol.kind == Kind.CLASS)
+    index, parts = next(classes, len(symbols) - 1), []
+    while index >= 0:
+        if symbols[index].kind == Kind.NAMESPACE:
+            parts.append(symbols[index].name)
+        index = symbols[index].parent
+    return separator.join(reversed(parts))
