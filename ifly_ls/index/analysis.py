@@ -1,11 +1,11 @@
 """Parsed files to the columns of a segment. Works on a batch at once, so numpy does the loops."""
 
 import hashlib
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import count, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,9 +15,9 @@ from msgspec import msgpack
 
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Postings, owners, run_starts, spread, starts_of
-from ifly_ls.index.model import Model
+from ifly_ls.index.model import Model, quantized
 from ifly_ls.index.roles import role_of
-from ifly_ls.index.segment import TERM_BITS, File, Segment
+from ifly_ls.index.segment import IN_LEAD, IN_TITLE, TERM_BITS, TIMES, File, Segment
 from ifly_ls.syntax.chunks import chunks
 from ifly_ls.syntax.outline import Chunk, Outline, Unparsable
 
@@ -25,6 +25,7 @@ LINE_WORDS, SYMBOL_WORDS = 8, 5  # how many words of each are kept for comparing
 MEMBER, CALLED = 1, 2  # a token's marks: it follows `.`, `->` or `::`; it is followed by `(`
 NO_SYMBOL = 255  # the kind of a chunk of plain text
 _TITLE_WEIGHT = 3  # a chunk's own name says more about it than a word of its text
+_LEAD_NAMES = 18  # and so do its first names, which are its signature or its summary
 _EXTENSION = re.compile(r"\.\w*$")
 
 
@@ -45,11 +46,16 @@ class Analysis:
     bag_weights: Array
 
     def embedded(self, model: Model | None) -> Segment:
-        vectors = np.zeros((len(self.bag_sizes), 0), np.int8)
-        if model:
-            vectors = model.embed(self.words, self.bag_sizes, self.bag_words, self.bag_weights)
         plain = self.segment
-        return Segment(plain.files, plain.columns | {"chunk_vector": vectors}, plain.terms)
+        chunks = np.zeros((len(self.bag_sizes), 0), np.int8)
+        files = np.zeros((len(plain.files), 0), np.int8)
+        if model:
+            chunks = model.embed(self.words, self.bag_sizes, self.bag_words, self.bag_weights)
+            weights = np.sqrt(plain.columns["chunk_length"])
+            spans = pairwise(plain.starts["chunk"].tolist())
+            files = quantized(np.array([weights[a:b] @ chunks[a:b] for a, b in spans]))
+        vectors = {"chunk_vector": chunks, "file_vector": files}
+        return Segment(plain.files, plain.columns | vectors, plain.terms)
 
 
 def digest(text: str) -> str:
@@ -159,7 +165,7 @@ class _Names:
     """Numbers the distinct names of a batch."""
 
     def __init__(self) -> None:
-        self.numbers: dict[bytes, int] = defaultdict(itertools.count().__next__)
+        self.numbers: dict[bytes, int] = defaultdict(count().__next__)
 
     def of(self, names: list[bytes]) -> Array:
         return np.fromiter(map(self.numbers.__getitem__, names), np.int32, len(names))
@@ -177,7 +183,7 @@ class _Vocabulary:
     def __init__(self, names: _Names) -> None:
         spelled = [name.decode("utf-8", "replace") for name in names.numbers]
         split = [words.words_of(name) for name in spelled]
-        numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+        numbers: dict[str, int] = defaultdict(count().__next__)
         self._flat = np.array([numbers[word] for parts in split for word in parts], np.int32)
         self._counts = np.fromiter(map(len, split), np.int64, len(split))
         self._starts = starts_of(self._counts)
@@ -235,34 +241,33 @@ def _weigh(
     places: tuple[Array, Array],
     chunk_count: int,
 ) -> tuple[Postings, tuple[Array, Array, Array], Array]:
-    """Each chunk's terms, its bag of words, and its lengths: of its text and of its title."""
+    """Each chunk's terms, its bag of words, and its length."""
     parts = [body, places, *[titles] * _TITLE_WEIGHT]
     names, holders = (np.concatenate(column) for column in zip(*parts, strict=True))
     found, chunk = vocabulary.expand(names, holders)
-    titled, title_chunk = vocabulary.expand(*titles)
     wholes = vocabulary.name_terms[names]
-    title_terms = words.title_keys(vocabulary.word_terms[titled])
-    term, term_chunk, times = _count(
-        np.concatenate([vocabulary.word_terms[found], wholes[wholes > 0], title_terms]),
-        np.concatenate([chunk, holders[wholes > 0], title_chunk]),
+    pairs, times = _count(
+        np.concatenate([vocabulary.word_terms[found], wholes[wholes > 0]]),
+        np.concatenate([chunk, holders[wholes > 0]]),
     )
-    items = term_chunk << TERM_BITS | np.minimum(times, (1 << TERM_BITS) - 1)
-    bag_chunk, bag_words, times = _count(chunk, found)
-    bags = (
-        np.bincount(bag_chunk, minlength=chunk_count),
-        bag_words.astype(np.int32),
-        np.sqrt(times, dtype=np.float32),
-    )
-    lengths = [np.bincount(holder, minlength=chunk_count) for holder in (chunk, title_chunk)]
-    return Postings.of(term, items), bags, np.stack(lengths, axis=1).astype(np.float32)
+    marks = np.minimum(times, TIMES)
+    leading = _ranks(body[1]) < _LEAD_NAMES
+    for mark, part in ((IN_LEAD, (body[0][leading], body[1][leading])), (IN_TITLE, titles)):
+        marked, holder = vocabulary.expand(*part)
+        marks[pairs.searchsorted(_count(vocabulary.word_terms[marked], holder)[0])] |= mark
+    terms = Postings.of(pairs >> 32, pairs.astype(np.uint32) << TERM_BITS | marks)
+
+    pairs, times = _count(chunk, found)
+    sizes = np.bincount((pairs >> 32).astype(np.intp), minlength=chunk_count)
+    bags = sizes, pairs.astype(np.int32), np.sqrt(times, dtype=np.float32)
+    return terms, bags, np.bincount(chunk, minlength=chunk_count).astype(np.float32)
 
 
-def _count(major: Array, minor: Array) -> tuple[Array, Array, Array]:
-    """The distinct pairs in order, and how often each occurs."""
-    pairs = np.sort(major.astype(np.uint64) << np.uint64(32) | minor.astype(np.uint64))
+def _count(major: Array, minor: Array) -> tuple[Array, Array]:
+    """The distinct pairs in order, each as one number, and how often each occurs."""
+    pairs = np.sort(major.astype(np.uint64) << 32 | minor.astype(np.uint64))
     starts = run_starts(pairs)
-    high, low = (pairs[starts] >> np.uint64(32)).astype(np.int64), pairs[starts].astype(np.uint32)
-    return high, low.astype(np.int64), np.diff(starts, append=len(pairs))
+    return pairs[starts], np.diff(starts, append=len(pairs))
 
 
 def _ranks(holders: Array) -> Array:
@@ -278,7 +283,8 @@ def _title(parsed: Parsed, chunk: Chunk) -> str:
 
 def _place(parsed: Parsed, chunk: Chunk) -> str:
     owner = parsed.outline.symbols[chunk.symbol].owner if chunk.symbol >= 0 else ""
-    return " ".join([*_EXTENSION.sub("", parsed.file.path).split("/")[-3:], owner])
+    steps = _EXTENSION.sub("", parsed.file.path).split("/")[-3:]
+    return " ".join([*steps, owner, parsed.file.language])
 
 
 def _packed(level: str, blobs: list[bytes]) -> dict[str, Array]:

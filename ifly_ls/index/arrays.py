@@ -123,6 +123,12 @@ class Postings:
         """From each value to the places that hold it."""
         return cls.of(keys, np.arange(len(keys), dtype=np.uint32))
 
+    def get(self, key: int) -> Array:
+        at = self.keys.searchsorted(np.uint32(key))
+        if at == len(self.keys) or self.keys[at] != key:
+            return self.items[:0]
+        return self.items[self.starts[at] : self.starts[at + 1]]
+
     def runs(self, low: Array, high: Array | None = None) -> tuple[Array, Array]:
         """The start and length of the items of each key, or of each inclusive range of keys."""
         first = self.starts[self.keys.searchsorted(low)]

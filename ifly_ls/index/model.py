@@ -3,12 +3,17 @@
 import hashlib
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
+import numkong
 import numpy as np
 
 from ifly_ls.core.errors import IflyError
 from ifly_ls.index.arrays import Array, starts_of
+from ifly_ls.index.words import UNTELLING, term_keys
+
+_RELATED = 0.3  # the least cosine of two words that may stand for each other
 
 
 class Model:
@@ -18,16 +23,47 @@ class Model:
         self.name, self.path = name, path
         try:
             self._model = StaticModel.from_pretrained(path, force_download=False)
-            probe = self.word_vectors(["parse", "a quick header of 42 bytes"])
+            probe = self._encode(["header", "socket", "window", "matrix", "invoice", "parser"])
         except Exception as error:  # its loaders raise plain Exception
             raise IflyError(f"{path} is not a model that model2vec loads ({error})") from error
         self.dimensions = probe.shape[1]
+        self._short = max(float(np.median(np.linalg.norm(probe, axis=1))) / 2, 1e-9)
         size = sum(file.stat().st_size for file in path.glob("*.safetensors"))
         sample = self._model.embedding[::97].tobytes() + probe.round(3).tobytes()
         self.identity = hashlib.sha256(f"{size}".encode() + sample).hexdigest()[:16]
 
     def word_vectors(self, words: Sequence[str]) -> Array:
-        """Not normalised: a vector's length is the model's weight for that word."""
+        """Of length 1, but for words that say little: those that the model itself makes short."""
+        vectors = self._encode(words)
+        lengths = np.maximum(np.linalg.norm(vectors, axis=1), self._short)
+        telling = [word not in UNTELLING and not word.isdigit() for word in words]
+        weighted: Array = (
+            vectors * (np.where(telling, 1, 0.05) / lengths).astype(np.float32)[:, None]
+        )
+        return weighted
+
+    def neighbours(self, words: Sequence[str], count: int) -> list[dict[int, float]]:
+        """For each word, the terms of the model's nearest whole words, with their cosines."""
+        terms, vectors = self._lexicon
+        if not words or len(terms) <= count:
+            return [{} for _ in words]
+        dots = np.asarray(numkong.cdist(quantized(self._encode(words)), vectors, metric="dot"))
+        found = []
+        for cosines in dots / scale_for(self.dimensions) ** 2:
+            near = np.flatnonzero(cosines > _RELATED)
+            near = near[np.argsort(cosines[near], kind="stable")[-count:]]
+            found.append(dict(zip(terms[near].tolist(), cosines[near].tolist(), strict=True)))
+        return found
+
+    @cached_property
+    def _lexicon(self) -> tuple[Array, Array]:
+        spelled = [token.lstrip("Ġ▁") for token in self._model.tokens]
+        whole = [i for i, t in enumerate(spelled) if t[2:] and t.isascii() and t.isalpha()]
+        rows = whole if self._model.token_mapping is None else self._model.token_mapping[whole]
+        vectors = quantized(self._model.embedding[rows].astype(np.float32, copy=False))
+        return term_keys([spelled[i].lower() for i in whole]), vectors
+
+    def _encode(self, words: Sequence[str]) -> Array:
         if not words:
             return np.zeros((0, self._model.dim), np.float32)
         vectors = self._model.encode(list(words), max_length=None, normalize=False)

@@ -17,7 +17,9 @@ from ifly_ls.index.arrays import Array, Postings, owners, starts_of
 from ifly_ls.syntax.outline import Outline
 
 LEVELS = ("line", "token", "chunk", "symbol", "text", "outline")
-TERM_BITS = 8  # the low bits of a term's posting count its occurrences; the rest is the chunk
+# A term's posting is the chunk's number above these bits: how often, and where, the chunk has it.
+TERM_BITS = 8
+TIMES, IN_LEAD, IN_TITLE = 63, 64, 128
 _OUTLINES = msgpack.Decoder(Outline)
 
 

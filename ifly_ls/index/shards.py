@@ -139,7 +139,7 @@ class Shards:
 
     @cached_property
     def mean_length(self) -> float:
-        lengths = self.column("chunk_length")[self.live_chunks, 0] if self.parts else np.zeros(0)
+        lengths = self.column("chunk_length")[self.live_chunks] if self.parts else np.zeros(0)
         return float(lengths.sum(dtype=np.float64)) / max(self.chunk_count, 1)
 
     def starts(self, level: str) -> Array:
@@ -204,17 +204,15 @@ class Shards:
         return sum((s.count(column, values) for s in self.parts), np.zeros(len(values), np.int64))
 
     def postings(self, term: int) -> tuple[Array, Array]:
-        """The live chunks that hold a term, in order, and how often each does."""
-        chunks, times = [], []
+        """The live chunks that hold a term, in order, and the low bits of their postings."""
+        runs = []
         for shard, offset in self._each("chunk"):
-            terms = shard.segment.terms
-            (first,), (count,) = terms.runs(np.array([term], np.uint32))
-            items = terms.items[first : first + count]
+            items = shard.segment.terms.get(term)
             if not shard.whole:
                 items = items[shard.live_chunks[items >> TERM_BITS]]
-            chunks.append((items >> TERM_BITS).astype(np.intp) + offset)
-            times.append((items & (1 << TERM_BITS) - 1).astype(np.float32))
-        return _join(chunks, np.intp), _join(times, np.float32)
+            runs.append(items + (offset << TERM_BITS) if offset else items)
+        items = _join(runs, np.uint32)
+        return items >> TERM_BITS, items.astype(np.uint8)
 
     def _each(self, level: str) -> Iterator[tuple[Shard, int]]:
         return zip(self.parts, self.offsets[level].tolist(), strict=False)

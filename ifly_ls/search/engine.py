@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numkong
 import numpy as np
 
 from ifly_ls.core.positions import Encoding
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, best
-from ifly_ls.index.model import scale_for
 from ifly_ls.index.shards import Shards
 from ifly_ls.search import ranking
 from ifly_ls.search.filters import Filters
@@ -91,20 +89,14 @@ def search(
     """
     parts = [shard for source in sources for shard in source.shards.parts]
     shards = joined or (sources[0].shards if len(sources) == 1 else Shards(parts))
-    allowed = shards.live_chunks
-    if filters:
-        admitted = np.zeros(shards.size("file"), bool)
-        admitted[[n for n, f in shards.files() if filters.admit(f.path, f.language)]] = True
-        allowed = admitted[shards.chunk_file]
-    if not allowed.any():
+    if not shards.chunk_count:
         return []
-
-    defined = _definitions(shards, query)
     if cosines is None and query.vector is not None:
-        cosines = _cosines(shards, query.vector)
-    scores = ranking.scores(query, _evidence(shards, cosines, defined)) * allowed
-    chunks = best(scores, 2 * most)
-    chunks = chunks[scores[chunks] >= np.sort(scores[chunks])[-most:][:1].max(initial=0)]
+        cosines = ranking.cosines_of(shards, "chunk", query.vector)
+    defined = _definitions(shards, query)
+    ranked = scores(shards, query, filters, cosines, defined)
+    chunks = best(ranked, 2 * most)
+    chunks = chunks[ranked[chunks] >= np.sort(ranked[chunks])[-most:][:1].max(initial=0)]
     files = shards.chunk_file[chunks]
     ends = np.cumsum([source.shards.size("file") for source in sources])
     matches = [
@@ -114,7 +106,7 @@ def search(
             chunks.tolist(),
             files.tolist(),
             shards.column("chunk_rows")[chunks].tolist(),
-            scores[chunks].tolist(),
+            ranked[chunks].tolist(),
             [None] * len(chunks) if cosines is None else cosines[chunks].tolist(),
             strict=True,
         )
@@ -124,37 +116,26 @@ def search(
     return matches[:most]
 
 
-def _evidence(
-    shards: Shards, cosines: Array | None, defined: dict[int, tuple[float, int]]
-) -> ranking.Evidence:
-    def postings(term: int) -> tuple[Array, Array, int]:
-        chunks, times = shards.postings(term)
-        return chunks, times, len(chunks)
-
-    defines = np.zeros(shards.size("chunk"), np.float32)
+def scores(
+    shards: Shards,
+    query: Query,
+    filters: Filters | None,
+    cosines: Array | None = None,
+    defined: dict[int, tuple[float, int]] | None = None,
+) -> Array:
+    """Every chunk's score; 0 for those that do not match or are filtered out."""
+    allowed = shards.live_chunks
+    if filters:
+        admitted = np.zeros(shards.size("file"), bool)
+        admitted[[n for n, f in shards.files() if filters.admit(f.path, f.language)]] = True
+        allowed = admitted[shards.chunk_file]
+    defines = np.zeros(len(allowed), np.float32)
+    if not allowed.any():
+        return defines
+    defined = _definitions(shards, query) if defined is None else defined
     defines[list(defined)] = [score for score, _ in defined.values()]
-    return ranking.Evidence(
-        postings,
-        shards.chunk_count,
-        shards.mean_length,
-        shards.column("chunk_length"),
-        shards.column("chunk_kind"),
-        shards.chunk_file,
-        shards.column("file_role").take(shards.chunk_file),
-        cosines,
-        defines,
-    )
-
-
-def _cosines(shards: Shards, vector: Array) -> Array:
-    """An exact scan, by the kernels under usearch: ranking needs every cosine, not the best few."""
-    cosines = np.zeros(shards.size("chunk"), np.float32)
-    for shard, offset in zip(shards.parts, shards.offsets["chunk"], strict=False):
-        vectors = shard.segment.columns["chunk_vector"]
-        if len(vectors) and vectors.shape[1] == len(vector):
-            dots = np.asarray(numkong.cdist(vector[None], vectors, metric="dot"))
-            cosines[offset : offset + len(vectors)] = dots.ravel()
-    return cosines / np.float32(scale_for(len(vector)) ** 2)
+    ranked: Array = ranking.scores(shards, query, cosines, defines) * allowed
+    return ranked
 
 
 def _definitions(shards: Shards, query: Query) -> dict[int, tuple[float, int]]:
@@ -164,7 +145,7 @@ def _definitions(shards: Shards, query: Query) -> dict[int, tuple[float, int]]:
     symbols, _ = shards.holding("symbol_folded", words.keys([words.whole(query.name)]))
     if not len(symbols):
         return {}
-    scores = ranking.definition_scores(
+    worths = ranking.definition_scores(
         query, *(shards.take(f"symbol_{c}", symbols) for c in ("name", "owner", "kind", "bodied"))
     )
     files, starts = shards.file_of("symbol", symbols), shards.starts("chunk")
@@ -175,7 +156,7 @@ def _definitions(shards: Shards, query: Query) -> dict[int, tuple[float, int]]:
         files.tolist(),
         shards.take("symbol_row", symbols),
         numbers.tolist(),
-        scores.tolist(),
+        worths.tolist(),
         strict=True,
     ):
         within = first_rows[starts[file] : starts[file + 1]].searchsorted(row, "right")

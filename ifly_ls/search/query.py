@@ -2,24 +2,24 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array
 from ifly_ls.index.model import Model, quantized
+from ifly_ls.index.words import STOP_WORDS
 from ifly_ls.search import glossary
 
 _MOST_CONCEPTS = 64
 _HAN_RUN = re.compile(f"[{words.HAN}]+")
 _NAME = re.compile(r"(?:([\w$]+)(?:\.|::|#|->))*([\w$]+)(?:\(\))?")
-STOP_WORDS = frozenset(
-    "an and are as at be been being but by can could did do does for from has have how if in "  # noqa: SIM905
-    "into is it its of on one or our should so than that the their them then there these they "
-    "this to was we were what when where whether which while who why will with would you your "
-    "sb sth etc oneself".split()
-)
+_NEIGHBOURS = 16
+_MOST_EXPANDED = 16  # words; a longer query is code, and says enough as it is
+_DICTIONARY_WORDS = frozenset({"sb", "sth", "etc", "oneself"})
 
 Concept = dict[str, float]  # words that say the same thing, each with how sure that is
 
@@ -32,10 +32,11 @@ class Query:
     name: str  # the name that the whole query is, if it is one
     owner: str  # the `Order` of `Order.total`
     english: str  # with Chinese words glossed
+    related: Sequence[dict[int, float]] = ()  # for the first concepts, terms that come close
 
     @property
     def terms(self) -> list[int]:
-        return sorted({term for concept in self.concepts for term in concept})
+        return sorted({term for concept in (*self.concepts, *self.related) for term in concept})
 
 
 def understand(text: str, model: Model | None) -> Query:
@@ -47,7 +48,7 @@ def understand(text: str, model: Model | None) -> Query:
         dict.fromkeys(w for run in _HAN_RUN.findall(text[:500]) for w in glossary.segment(run))
     )
     meanings: list[Concept] = [{word: 1.0} for word in plain] + [_gloss(word) for word in chinese]
-    meanings = meanings[:_MOST_CONCEPTS]
+    meanings = [meaning for meaning in meanings if meaning][:_MOST_CONCEPTS]
 
     concepts = [_terms(meaning) for meaning in meanings]
     compounds = [name for name in names if len(words.words_of(name)) > 1][:_MOST_CONCEPTS]
@@ -59,18 +60,35 @@ def understand(text: str, model: Model | None) -> Query:
     glossed = [max(m, key=m.__getitem__) for m in meanings if m] if chinese else [text]
     return Query(
         text,
-        [concept for concept in concepts if concept],
+        concepts,
         _vector(meanings, model) if model else None,
         name[2] if name else "",
         name[1] or "" if name else "",
         " ".join(glossed),
+        _related(meanings, spoken, model) if len(meanings) <= _MOST_EXPANDED else (),
     )
+
+
+def _related(
+    meanings: list[Concept], spoken: list[str], model: Model | None
+) -> list[dict[int, float]]:
+    """Code says things in other words: near ones, abbreviated ones, and two run together."""
+    leading = [max(meaning, key=meaning.__getitem__) for meaning in meanings]
+    related = model.neighbours(leading, _NEIGHBOURS) if model else [{} for _ in leading]
+    pairs = list(pairwise(spoken))
+    for word, terms in zip(leading, related, strict=True):
+        terms |= {words.key(word[:size]): 0.5 for size in range(3, min(len(word) - 1, 7))}
+        joined = ["".join(pair) for pair in pairs if word in pair]
+        terms |= dict.fromkeys(words.term_keys(joined).tolist(), 1.0)
+    return related
 
 
 def _gloss(word: str) -> Concept:
     concept: Concept = defaultdict(float)
     for place, (meaning, technical) in enumerate(glossary.senses(word)):
-        parts = [part for part in words.words_in(meaning) if part not in STOP_WORDS]
+        parts = [
+            part for part in words.words_in(meaning) if part not in STOP_WORDS | _DICTIONARY_WORDS
+        ]
         for part in parts:
             weight = (1.0 if technical else 0.9 * 0.95**place) / len(parts) ** 0.5
             concept[part] = max(concept[part], weight)

@@ -1,69 +1,105 @@
-"""The one ranking. A store gathers Evidence about its candidates; `scores` weighs it."""
+"""The one ranking, for every store: a weighted sum of the signs that a chunk is the answer."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import zip_longest
 
+import numkong
 import numpy as np
 
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array
+from ifly_ls.index.model import scale_for
+from ifly_ls.index.segment import IN_LEAD, IN_TITLE, TIMES
+from ifly_ls.index.shards import Shards
 from ifly_ls.search.query import Query
 from ifly_ls.syntax.outline import Kind
 
-_ROLE_FACTORS = np.array([1.0, 0.7, 0.85], np.float32)  # by index.roles.Role
-_KIND_FACTORS = np.full(256, 0.85, np.float32)
-_KIND_FACTORS[[Kind.FUNCTION, Kind.CLASS]] = 1.0, 0.92
+# A chunk that has every word of the query gains these, each word counting by its rarity.
+_PRESENT, _REPEATED, _LEADING, _TITLED = 0.5, 0.3, 0.2, 0.2
+_CHUNK_COSINE, _FILE_COSINE, _FILE_KEYWORDS, _DEFINITION = 1.0, 1.2, 0.4, 4.0
+_COMPLETE = 0.7
+_BY_ROLE = np.array([0.2, 0.0, 0.1], np.float32)  # in the order of index.roles.Role
+_BY_KIND = np.zeros(256, np.float32)
+_BY_KIND[[Kind.FUNCTION, Kind.CLASS]] = 0.25, 0.05
+_BITS = np.arange(256)
+_BY_PLACE = np.float32(
+    _PRESENT + _LEADING * (_BITS & IN_LEAD > 0) + _TITLED * (_BITS & IN_TITLE > 0)
+)
+_ALIKE = 0.3  # the cosine from which a chunk without any of the words is a hit
+_UNKNOWN_RARITY = 4.0
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """Arrays have one value per candidate chunk, and `postings` numbers the candidates."""
+def scores(shards: Shards, query: Query, cosines: Array | None, defines: Array) -> Array:
+    """Per chunk; higher is better, and 0 is no match at all."""
+    total, in_file = _keywords(shards, query)
+    is_match = (total > 0) | (defines > 0)
+    per_file = _FILE_KEYWORDS * in_file + _BY_ROLE[shards.column("file_role")]
+    if cosines is not None and query.vector is not None:
+        is_match |= cosines > _ALIKE
+        total += np.float32(_CHUNK_COSINE) * cosines
+        per_file += _FILE_COSINE * cosines_of(shards, "file", query.vector)
+    total += per_file.astype(np.float32).take(shards.chunk_file)
+    total += _BY_KIND.take(shards.column("chunk_kind"))
+    total += _DEFINITION * defines
+    matching: Array = np.maximum(total, 0.001) * is_match
+    return matching
 
-    # For a term: the candidates that hold it, how often, and how many of all chunks hold it.
-    # Asked for each of `Query.terms` and for their `words.title_keys`.
-    postings: Callable[[int], tuple[Array, Array, int]]
-    chunk_count: int  # of all that is searched, like the mean
-    mean_length: float
-    length: Array  # the column `chunk_length`
-    kind: Array  # the column `chunk_kind`
-    file: Array  # a number for the chunk's file, from 0
-    role: Array  # its file's `file_role`
-    cosine: Array | None
-    defines: Array  # the best of `definition_scores` among the symbols in the chunk
+
+def _keywords(shards: Shards, query: Query) -> tuple[Array, Array]:
+    """BM25 with a word's place, per chunk and per file. A concept counts once, by its best term."""
+    total, in_file = np.zeros(shards.size("chunk"), np.float32), np.zeros(shards.size("file"))
+    damping = 0.72 + np.float32(0.48 / max(shards.mean_length, 1)) * shards.column("chunk_length")
+    file_lengths = shards.column("file_token")
+    file_damping = 0.45 + 1.05 * file_lengths / max(file_lengths[shards.live].mean(), 1)
+    file_count, most_common = int(shards.live.sum()), max(shards.chunk_count // 10, 20)
+    worths, present = [], np.zeros(len(total), np.uint8)
+    for concept, related in zip_longest(query.concepts, query.related, fillvalue={}):
+        own = [
+            (*found, sure) for t, sure in concept.items() if len((found := shards.postings(t))[0])
+        ]
+        near = [
+            (*found, closeness**0.6)
+            for term, closeness in related.items()
+            if term not in concept and 0 < len((found := shards.postings(term))[0]) < most_common
+        ]
+        if not own and not near:
+            continue
+        worths.append(rarity(len(own[0][0]), shards.chunk_count) if own else _UNKNOWN_RARITY)
+        runs, run_bits, sureness = zip(*own, *near, strict=True)
+        counts = list(map(len, runs))
+        chunks, bits = (np.concatenate(r).astype(np.intp) for r in (runs, run_bits))
+        rarities = np.array([rarity(count, shards.chunk_count) for count in counts])
+        # A rare word that only comes close says no more than the word that was asked for.
+        rarities[len(own) :] = np.minimum(rarities[len(own) :], worths[-1])
+        times = (bits & TIMES).astype(np.float32)
+        gains = _BY_PLACE.take(bits) + _REPEATED * times / (times + damping.take(chunks))
+        best = np.zeros_like(total)
+        np.maximum.at(
+            best, chunks, gains * np.repeat((rarities * sureness).astype(np.float32), counts)
+        )
+        total += best
+
+        exact = sum(counts[: len(own)])
+        present[chunks[:exact]] += 1
+        times = times[:exact] * np.repeat(sureness[: len(own)], counts[: len(own)])
+        times = np.bincount(shards.chunk_file.take(chunks[:exact]), times, len(in_file))
+        in_file += rarity(np.count_nonzero(times), file_count) * times / (times + file_damping)
+    total /= np.float32(sum(worths) or 1)
+    # Where few chunks have every word, one of them is meant. A name is always meant to the letter.
+    complete = np.flatnonzero(present == max(len(query.concepts), 1))
+    total[complete] += 2 * _COMPLETE if query.name else _COMPLETE / max(len(complete), 1) ** 0.5
+    return total, in_file / max(in_file.max(), 1e-9)
 
 
-def scores(query: Query, evidence: Evidence) -> Array:
-    """Higher is better; 0 is no match at all."""
-    count, files = len(evidence.kind), int(evidence.file.max(initial=0)) + 1
-    text, title, titled = (np.zeros(count, np.float32) for _ in range(3))
-    in_file = np.zeros(files, np.float32)
-    length = evidence.length[:, 0]
-    damping = 1.2 * (0.35 + np.float32(0.65 / max(evidence.mean_length, 1)) * length)
-    for concept in query.concepts:
-        found = []
-        for term, weight in concept.items():
-            chunks, times, frequency = evidence.postings(term)
-            if len(chunks):
-                found.append(
-                    (term, weight * rarity(frequency, evidence.chunk_count), chunks, times)
-                )
-        _add_best(text, [(c, w * t / (t + damping[c])) for _, w, c, t in found])
-        in_titles = [(evidence.postings(_title_key(term))[0], w) for term, w, _, _ in found]
-        _add_best(title, in_titles)
-        _add_best(titled, [(chunks, 1.0) for chunks, _ in in_titles])
-        per_file = [(w, np.bincount(evidence.file[c], t, files)) for _, w, c, t in found]
-        if per_file:
-            in_file += np.max([w * times / (times + 3) for w, times in per_file], axis=0)
-
-    title *= np.minimum(titled / np.maximum(evidence.length[:, 1], 1), 1) ** 0.5
-    total = _unit(text) + 0.15 * _unit(title) + 0.3 * _unit(in_file)[evidence.file] * (text > 0)
-    if evidence.cosine is not None:
-        total += 1.2 * np.maximum(evidence.cosine - 0.1, 0)
-    total *= _KIND_FACTORS[evidence.kind]
-    total += 4 * evidence.defines
-    total *= _ROLE_FACTORS[evidence.role]
-    return total
+def cosines_of(shards: Shards, level: str, vector: Array) -> Array:
+    """An exact scan, by the kernels under usearch: ranking needs every cosine, not the best few."""
+    cosines = np.zeros(shards.size(level), np.float32)
+    for shard, offset in zip(shards.parts, shards.offsets[level], strict=False):
+        vectors = shard.segment.columns[f"{level}_vector"]
+        if len(vectors) and vectors.shape[1] == len(vector):
+            dots = np.asarray(numkong.cdist(vector[None], vectors, metric="dot"))
+            cosines[offset : offset + len(vectors)] = dots.ravel()
+    return cosines / np.float32(scale_for(len(vector)) ** 2)
 
 
 def definition_scores(query: Query, name: Array, owner: Array, kind: Array, bodied: Array) -> Array:
@@ -82,23 +118,3 @@ def definition_scores(query: Query, name: Array, owner: Array, kind: Array, bodi
 
 def rarity(frequency: int, count: int) -> float:
     return math.log(1 + max(count - frequency + 0.5, 0.5) / (frequency + 0.5))
-
-
-def _title_key(term: int) -> int:
-    return int(words.title_keys(np.array([term], np.uint32))[0])
-
-
-def _add_best(total: Array, options: list[tuple[Array, Array | float]]) -> None:
-    """A chunk gains from the best of a concept's terms, not from all of them."""
-    if len(options) == 1:
-        total[options[0][0]] += options[0][1]
-    elif options:
-        best = np.zeros_like(total)
-        for chunks, gains in options:
-            best[chunks] = np.maximum(best[chunks], gains)
-        total += best
-
-
-def _unit(values: Array) -> Array:
-    scaled: Array = values / max(float(values.max(initial=0)), 1e-9)
-    return scaled

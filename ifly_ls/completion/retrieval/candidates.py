@@ -11,6 +11,7 @@ from ifly_ls.completion.retrieval.site import Site
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, best, rarest
 from ifly_ls.index.model import Model, quantized
+from ifly_ls.index.segment import TIMES
 from ifly_ls.index.shards import Shards
 from ifly_ls.search.ranking import rarity
 from ifly_ls.workspace.workspace import Workspace
@@ -83,10 +84,11 @@ def find(site: Site, model: Model | None) -> list[Candidate]:
 
 def _keyword_scores(shards: Shards, terms: Array, weights: Array) -> Array:
     scores = np.zeros(shards.size("chunk"), np.float32)
-    lengths = shards.column("chunk_length")[:, 0]
+    lengths = shards.column("chunk_length")
     counts = shards.count("symbol_words", words.short_keys(terms).astype(np.uint32))
     for at in rarest(counts, 30_000)[:40]:
-        chunks, times = shards.postings(terms[at])
+        chunks, marks = shards.postings(terms[at])
+        times = marks & TIMES
         damping = 0.4 + 0.8 / shards.mean_length * lengths[chunks]
         scores[chunks] += (
             weights[at] * rarity(len(chunks), shards.chunk_count) * times / (times + damping)
