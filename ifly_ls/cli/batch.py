@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import fields
+
 from ifly_ls import __version__
 from ifly_ls.cli.session import LINE_END, Session, print_json, root_of, warn
 from ifly_ls.core.errors import IflyError, InputError
@@ -35,6 +37,7 @@ class Line(Record, frozen=True):
 def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
     """Run a command for each line of `options.batch`. Gives the exit code."""
     failures = 0
+    root_of(options.root)
     with ExitStack() as stack:
         session: Session | None = None
         for number, text in enumerate(_read(options.batch).split("\n"), start=1):
@@ -43,7 +46,8 @@ def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
             identity = None
             try:
                 entry = _entry(text, number)
-                identity, line = entry.get("id"), parse(entry, Line)
+                identity = entry.get("id")
+                line = _line(entry)
                 root = root_of(line.root or options.root)
                 if session is None or session.root != root:
                     stack.close()
@@ -51,8 +55,9 @@ def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
                 result = _answer(session, line, command, arguments)
                 model = session.workspace.model
                 result |= {"version": __version__, "model": model and model.name}
-            except IflyError as error:
-                result, failures = {"error": str(error)}, failures + 1
+            except Exception as error:  # the run goes on, whatever one line holds
+                cause = str(error) if isinstance(error, IflyError | OSError) else repr(error)
+                result, failures = {"error": cause}, failures + 1
             print_json(plain({"id": identity} | result))
     if failures:
         warn(f"{failures} of the batch's lines failed; each says why.")
@@ -68,7 +73,7 @@ def _read(name: str) -> str:
 
 def _entry(text: str, number: int) -> dict[str, Any]:
     try:
-        entry = json.loads(text)
+        entry = json.loads(text, parse_constant=str)
     except (ValueError, RecursionError) as error:
         raise InputError(f"Line {number} is not JSON: {error}.") from None
     if not isinstance(entry, dict):
@@ -76,12 +81,22 @@ def _entry(text: str, number: int) -> dict[str, Any]:
     return entry
 
 
+def _line(entry: dict[str, Any]) -> Line:
+    """Other keys are the evaluation's own, but a misspelt `endLine` would show it its answer."""
+    known = {field.encode_name.lower(): field.encode_name for field in fields(Line)}
+    for key in entry:
+        meant = known.get(key.lower().replace("_", "").replace("-", ""), key)
+        if meant not in entry:
+            raise InputError(f"{key}: no such key; did you mean {meant}?")
+    return parse(entry, Line)
+
+
 def _answer(
     session: Session, line: Line, command: str, arguments: dict[str, Any]
 ) -> dict[str, Any]:
-    snapshot = session.snapshot()
     uri = canonical((session.root / line.path).as_uri())
-    document = snapshot.document(uri) if line.text is None else Document.of(uri, line.text)
+    read = session.workspace.snapshot().document
+    document = read(uri) if line.text is None else Document.of(uri, line.text)
     cursor = Position(line.line - 1, (line.column or LINE_END) - 1)
     cursor = Encoding.UTF32.from_client(document.lines, cursor)
     if line.end_line or line.end_column:
@@ -90,7 +105,7 @@ def _answer(
             raise InputError("endLine: the span ends before the cursor.")
         document = document.edited(Range(cursor, end), "", 1)
 
-    snapshot = snapshot.with_document(document)
+    snapshot = session.snapshot().with_document(document)
     if line.exclude:
         named = {
             Path(os.path.relpath(session.root / p, session.root)).as_posix() for p in line.exclude

@@ -1,17 +1,16 @@
 """Search hits on a terminal, in a pipe, and for an editor's quickfix list."""
 
 import os
-import re
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from ifly_ls.core.text import inert
 from ifly_ls.core.uris import path_of
 
 _SHOWN_ROWS = 14
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # indexed text must not drive the terminal
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -51,24 +50,26 @@ def print_vimgrep(page: dict[str, Any]) -> None:
         if file:
             name = os.path.relpath(file) if file.is_relative_to(Path.cwd()) else str(file)
         first = hit["code"].partition("\n")[0].strip()
-        print(f"{name}:{hit['startRow']}:1:{hit['symbol'] + ': ' if hit['symbol'] else ''}{first}")
+        text = inert(f"{hit['symbol']}: {first}" if hit["symbol"] else first)[:300]
+        # The name's own bytes, for the editor to open.
+        sys.stdout.buffer.write(os.fsencode(name) + f":{hit['startRow']}:1:{text}\n".encode())
 
 
 def _place(hit: dict[str, Any]) -> str:
     repository = "" if hit["uri"].startswith("file:") else f"{hit['repoName']}: "
-    return _CONTROL.sub(" ", f"{repository}{hit['filePath']}:{hit['startRow']}-{hit['endRow']}")
+    return inert(f"{repository}{hit['filePath']}:{hit['startRow']}-{hit['endRow']}")
 
 
 def _excerpt(hit: dict[str, Any]) -> tuple[str, int]:
     """The first rows without their common indent, and how many are left out."""
-    rows = _CONTROL.sub(" ", hit["code"]).expandtabs(4).split("\n")
+    rows = inert(hit["code"]).expandtabs(4).split("\n")
     shown = rows if len(rows) <= _SHOWN_ROWS + 2 else rows[:_SHOWN_ROWS]
     return textwrap.dedent("\n".join(row[:300] for row in shown)), len(rows) - len(shown)
 
 
 def _print_plain(hit: dict[str, Any]) -> None:
     code, more = _excerpt(hit)
-    print(f"{_place(hit)}  {hit['symbol']}".rstrip())
+    print(f"{_place(hit)}  {inert(hit['symbol'])}".rstrip())
     for row, line in enumerate(code.split("\n"), start=hit["startRow"]):
         print(f"{row:6} {line}".rstrip())
     print(f"     … {more} more rows\n" if more else "")
@@ -80,7 +81,7 @@ def _print_highlighted(hit: dict[str, Any]) -> None:
     from rich.text import Text
 
     console, (code, more) = Console(highlight=False), _excerpt(hit)
-    console.print(Text.assemble((_place(hit), "bold blue"), "  ", (hit["symbol"], "bold")))
+    console.print(Text.assemble((_place(hit), "bold blue"), "  ", (inert(hit["symbol"]), "bold")))
     lexer = Syntax.guess_lexer(hit["fileName"].lower())
     console.print(
         Syntax(code, lexer, theme="ansi_dark", line_numbers=True, start_line=hit["startRow"])

@@ -1,17 +1,20 @@
 """The `ifly-ls` program: a language server without arguments, else one subcommand."""
 
 import argparse
+import atexit
 import importlib
 import io
+import logging
 import os
 import pkgutil
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from ifly_ls import __version__
 from ifly_ls.cli import subcommands
 from ifly_ls.core.errors import IflyError, InputError
-from ifly_ls.core.text import printable
+from ifly_ls.core.text import inert
 
 
 class Parser(argparse.ArgumentParser):
@@ -22,15 +25,33 @@ class Parser(argparse.ArgumentParser):
 def main() -> NoReturn:
     # The matrices are small, so BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Windows looks for programs in the current folder first, and that is a cloned repository.
+    os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
     words = sys.argv[1:]
     if all(word == "--stdio" or word.startswith("--clientProcessId") for word in words):
         from ifly_ls.lsp.server import serve
 
+        if sys.stdin.isatty():
+            print("ifly-ls: waiting for an editor; see `ifly-ls --help`.", file=sys.stderr)
         serve()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(_run(words))
+    if not os.environ.get("IFLY_LS_TRACEBACK"):
+        logging.lastResort = logging.NullHandler()
+    codes: list[int] = []
+    atexit.register(_leave, codes)  # the first to register is the last to run
+    codes.append(_run(words))
+    sys.exit(codes[0])
+
+
+def _leave(codes: list[int]) -> None:
+    """Before the interpreter is torn down: a thread still inside a native library would abort."""
+    if codes:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(codes[0])
 
 
 def _run(words: list[str]) -> int:
@@ -48,7 +69,7 @@ def _run(words: list[str]) -> int:
         if os.environ.get("IFLY_LS_TRACEBACK"):
             raise
         cause = str(error) if isinstance(error, IflyError | OSError) else repr(error)
-        print("ifly-ls:", printable(" ".join(cause.splitlines())), file=sys.stderr)
+        print("ifly-ls:", inert(" ".join(cause.splitlines())), file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
 
 

@@ -5,6 +5,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from ifly_ls.core.progress import Progress
+from ifly_ls.core.text import inert
 
 if TYPE_CHECKING:
     import rich.progress
@@ -19,9 +20,9 @@ class ProgressBar:
         with self._lock:
             if progress.finished or not sys.stderr.isatty():
                 return self.close()
-            if self._bar is None or self._bar.tasks[0].description != progress.title:
+            if self._bar is None or self._bar.tasks[0].description != inert(progress.title):
                 self.close()
-                self._bar = _started(progress.title)
+                self._bar = _started(inert(progress.title))
             task = self._bar.task_ids[0]
             return self._bar.update(task, completed=progress.done, total=progress.total or None)
 
@@ -36,7 +37,7 @@ def _started(title: str) -> "rich.progress.Progress":
     from rich import console, progress
 
     bar = progress.Progress(
-        "{task.description}",
+        progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),

@@ -1,6 +1,7 @@
 """A workspace for the length of one subcommand."""
 
 import json
+import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -9,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from ifly_ls.cli.progress import ProgressBar
-from ifly_ls.commands.table import Call, execute
+from ifly_ls.commands.table import Call, execute, named
 from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import Encoding
+from ifly_ls.core.text import inert
 from ifly_ls.workspace import git
 from ifly_ls.workspace.snapshot import Snapshot
 from ifly_ls.workspace.workspace import Workspace
 
-_PLACE = re.compile(r"(.+?):(\d+)(?::(\d+))?", re.DOTALL)
+_PLACE = re.compile(r"(.+?):(\d{1,18})(?::(\d{1,18}))?", re.DOTALL)
 LINE_END = 1 << 30
 
 
@@ -29,20 +32,24 @@ def print_json(value: Any) -> None:
 
 
 def warn(text: str) -> None:
-    print(f"ifly-ls: {text}", file=sys.stderr)
+    print(f"ifly-ls: {inert(text)}", file=sys.stderr)
 
 
 def root_of(given: str | None) -> Path:
     if given is None:
         return git.work_tree(Path.cwd()) or Path.cwd()
-    root = Path(given).expanduser().absolute()
-    if not root.is_dir():
+    root = _expanded(given)
+    if not os.path.isdir(root):  # noqa: PTH112
         raise InputError(f"root: {given} is not a folder.")
     return root.resolve() if ".." in root.parts else root
 
 
+def _expanded(name: str) -> Path:
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
+
+
 class Session:
-    """With `index`, commands wait until the root's index matches the disk; without, there is none."""
+    """With `index`, commands wait until the root's index matches the disk; else there is none."""
 
     def __init__(
         self, options: Namespace, index: bool = True, settings: Any = None, quiet: bool = False
@@ -71,6 +78,8 @@ class Session:
         stream: Callable[[str], None] | None = None,
         snapshot: Snapshot | None = None,
     ) -> Any:
+        if snapshot is None:
+            self._check(name, argument)
         call = Call(
             self.workspace, snapshot or self.snapshot(), report=self.bar.report, stream=stream
         )
@@ -78,6 +87,16 @@ class Session:
             return execute(call, name, argument)
         finally:
             self.bar.close()
+
+    def _check(self, name: str, argument: Any) -> None:
+        """Refuse bad input now, and not after a long first index."""
+        arguments = named(name).parse(argument)
+        if (uri := getattr(arguments, "uri", None) or "").startswith("file:"):
+            lines = self.workspace.snapshot().document(uri).lines
+            if position := getattr(arguments, "position", None):
+                Encoding.UTF32.from_client(lines, position)
+            if span := getattr(arguments, "range", None):
+                Encoding.UTF32.range_from_client(lines, span)
 
     def show(self, result: Any, as_text: Callable[[Any], None]) -> None:
         """Print a result as JSON, or as text with its notices on standard error."""
@@ -91,9 +110,12 @@ class Session:
 
     def file(self, name: str) -> Path:
         """A file named from the current folder, else from the root."""
-        here, there = Path(name).expanduser().absolute(), self.root / name
-        inside = here.exists() and here.resolve().is_relative_to(self.root.resolve())
-        return here if inside or not there.exists() else there
+        here, there = _expanded(name), self.root / name
+        found = [file for file in (here, there) if os.path.lexists(file)]
+        if not found:
+            raise InputError(f"{name}: no such file, in the current folder or in {self.root}.")
+        inside = Path(os.path.realpath(found[0])).is_relative_to(os.path.realpath(self.root))
+        return found[0] if inside else found[-1]
 
     def locate(self, place: str) -> dict[str, Any]:
         """`FILE:LINE[:COL]` as a command's `uri` and `position`."""

@@ -3,6 +3,7 @@
 from ifly_ls.commands.table import Call, NoArguments, command
 from ifly_ls.core.records import Record
 from ifly_ls.syntax.catalogue import outlined
+from ifly_ls.workspace.snapshot import Snapshot
 
 
 class ReindexArguments(Record, frozen=True):
@@ -53,23 +54,31 @@ class Languages(Record, frozen=True):
 def reindex(call: Call, arguments: ReindexArguments) -> Reindexed:
     """Bring the index up to date with the disk."""
     changes = call.workspace.reindex(arguments.force, call.cancelled)
-    now = status(Call(call.workspace, call.workspace.snapshot()), NoArguments())
-    return Reindexed(*changes, now.files, now.chunks, now.notices)
+    now = call.workspace.snapshot()
+    return Reindexed(*changes, *_size(now), now.notices)
 
 
 @command("ifly.status")
 def status(call: Call, arguments: NoArguments) -> Status:
     """What is indexed, what was skipped and why."""
     states = [folder.state for folder in call.snapshot.folders]
-    files = [file for state in states for _, file in state.shards.files()]
+    files, chunks = _size(call.snapshot)
+    skipped = {(f.path, f.fault) for state in states for _, f in state.shards.files() if f.fault}
+    listed = {path for path, _ in skipped}
+    for document in call.snapshot.documents:
+        parse = call.snapshot.parse_unsaved(document)
+        if (
+            parse
+            and parse.file.path not in listed
+            and (reason := parse.refusal or parse.file.fault)
+        ):
+            skipped.add((parse.file.path, reason))
     model = call.workspace.model
     return Status(
         ready=call.snapshot.ready,
-        files=sum(bool(file.digest) for file in files),
-        chunks=sum(state.shards.chunk_count for state in states),
-        skipped=[
-            SkippedFile(*pair) for pair in sorted((f.path, f.fault) for f in files if f.fault)
-        ],
+        files=files,
+        chunks=chunks,
+        skipped=[SkippedFile(*pair) for pair in sorted(skipped)],
         model=ModelInfo(model.name, str(model.path)) if model else None,
         metrics=call.workspace.metrics.report(),
         folders=[FolderInfo(s.repository.id, s.repository.name, s.root.as_uri()) for s in states],
@@ -81,3 +90,10 @@ def status(call: Call, arguments: NoArguments) -> Status:
 def languages(call: Call, arguments: NoArguments) -> Languages:
     """The languages that have outlines."""
     return Languages([language.id for language in outlined()])
+
+
+def _size(snapshot: Snapshot) -> tuple[int, int]:
+    """The files and chunks in the index."""
+    indexes = [folder.state.shards for folder in snapshot.folders]
+    files = sum(bool(file.digest) for shards in indexes for _, file in shards.files())
+    return files, sum(shards.chunk_count for shards in indexes)

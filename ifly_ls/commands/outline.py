@@ -9,7 +9,7 @@ from ifly_ls.syntax.imports import resolve
 from ifly_ls.syntax.outline import Kind, Outline, Span
 from ifly_ls.syntax.render import render
 
-_PARSE_SECONDS = 5.0
+_PARSE_SECONDS, _FIRST_PARSE_SECONDS = 2.5, 8.0  # with and without a last outline to fall back on
 
 
 class OutlineArguments(Record, frozen=True):
@@ -51,7 +51,8 @@ def outline(call: Call, arguments: OutlineArguments) -> FileOutline:
     snapshot = call.snapshot
     document = snapshot.document(arguments.uri)
     folder, path = snapshot.place(document)
-    parse = snapshot.parse(document, _PARSE_SECONDS) or snapshot.parses.latest(document)
+    last = snapshot.parses.latest(document)
+    parse = snapshot.parse(document, _PARSE_SECONDS if last else _FIRST_PARSE_SECONDS) or last
     found = parse.outline if parse else Outline(document.language)
     lines = (parse.document if parse else document).lines
     project = IndexedProject(folder.shards(parse) if folder else Shards())

@@ -79,9 +79,13 @@ def table() -> dict[str, Command]:
     return dict(sorted(_REGISTERED.items()))
 
 
-def execute(call: Call, name: str, argument: Any = None) -> Any:
-    """Run a command on JSON values and give JSON values back."""
+def named(name: str) -> Command:
     if name not in table():
         raise InputError(f"There is no command {name}; did you mean {nearest(name, table())}?")
-    chosen = table()[name]
+    return table()[name]
+
+
+def execute(call: Call, name: str, argument: Any = None) -> Any:
+    """Run a command on JSON values and give JSON values back."""
+    chosen = named(name)
     return plain(chosen.run(call, chosen.parse(argument)))

@@ -1,5 +1,6 @@
 """Settings from their layers: the user's file, the project's, the editor, flags."""
 
+import os
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from ifly_ls.core.text import decode
 
 PROJECT_FILE = ".ifly-ls.toml"
 _LARGEST_FILE = 1 << 20
+_MOST_FAULTS = 20
 _TYPES = {
     f"{group.encode_name}.{field.encode_name}": field.type
     for group in fields(Settings)
@@ -31,7 +33,7 @@ def load(root: Path | None = None, *overrides: Any) -> tuple[Settings, list[str]
     faults: list[str] = []
     layers = [(str(config_file()), _read(config_file(), faults))]
     if root:
-        layers.append((PROJECT_FILE, _read(root / PROJECT_FILE, faults)))
+        layers.append((PROJECT_FILE, _read(root / PROJECT_FILE, faults, inside=root)))
     layers += [("settings", layer) for layer in overrides if layer]
 
     merged: dict[str, dict[str, Any]] = {}
@@ -40,19 +42,32 @@ def load(root: Path | None = None, *overrides: Any) -> tuple[Settings, list[str]
             faults.append(f"{origin}: expected an object of settings.")
             continue
         for key, value in _flatten(layer):
-            if fault := _check(key, value, trusted=origin != PROJECT_FILE):
+            trusted = origin != PROJECT_FILE
+            if key not in _TYPES and len(faults) >= _MOST_FAULTS:
+                continue
+            if fault := _check(key, value, trusted):
                 faults.append(f"{origin}: {fault}")
                 continue
             group, name = key.split(".")
             values = merged.setdefault(group, {})
-            values[name] = [*values.get(name, []), *value] if key == "index.exclude" else value
+            if key == "index.exclude":
+                # The last pattern decides, and a project's `!` must not undo the user's.
+                known = values.get(name, [])
+                value = [*known, *value] if trusted else [*value, *known]
+            values[name] = value
     return parse(merged, Settings), list(dict.fromkeys(faults))
 
 
-def _read(path: Path, faults: list[str]) -> dict[str, Any]:
+def _read(path: Path, faults: list[str], inside: Path | None = None) -> dict[str, Any]:
     try:
-        if not path.is_file():
+        if not os.path.lexists(path):
             return {}
+        if inside and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(inside)):
+            raise ValueError("it is a link that leads outside the root")
+        if not path.is_file():
+            if not inside and not path.is_dir():  # as in IFLY_LS_CONFIG=/dev/null
+                return {}
+            raise ValueError("it is not a regular file")
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is larger than 1 MiB")
         return tomllib.loads(decode(path.read_bytes()))
@@ -71,7 +86,7 @@ def _flatten(layer: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _check(key: str, value: Any, trusted: bool) -> str | None:
     if key not in _TYPES:
-        return f"unknown setting {key}; did you mean {nearest(key, _TYPES)}?"
+        return f"unknown setting {key[:100]}; did you mean {nearest(key, _TYPES)}?"
     if not trusted and key not in _PROJECT_KEYS:
         return f"a project may not set {key}; put it in {config_file()}."
     try:
@@ -79,6 +94,6 @@ def _check(key: str, value: Any, trusted: bool) -> str | None:
     except InputError as error:
         choices = [choice for choice in get_args(_TYPES[key]) if isinstance(choice, str)]
         if choices:
-            return f"{key} cannot be {value!r}; did you mean {nearest(str(value), choices)!r}?"
+            return f"{key} cannot be {value!r:.100}; did you mean {nearest(str(value), choices)!r}?"
         return f"{key}: {error}"
     return None

@@ -38,7 +38,7 @@ def plain(record: Any) -> Any:
 
 def nearest(word: str, choices: Iterable[str]) -> str:
     """The valid word that a mistyped one is most like."""
-    return difflib.get_close_matches(word, list(choices), n=1, cutoff=0)[0]
+    return difflib.get_close_matches(word[:100], list(choices), n=1, cutoff=0)[0]
 
 
 def _printable(value: Any) -> Any:

@@ -11,7 +11,11 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_WESTERN_RUN = re.compile(
+    rb"(?<=[A-Za-z])[\x80-\xff]{2}(?![\x80-\xff])|(?<![\x80-\xff])[\x80-\xff]{2}(?=[a-z])"
+)
 
 
 def decode(data: bytes) -> str:
@@ -26,6 +30,11 @@ def with_lf(text: str) -> str:
 def printable(text: str) -> str:
     """Without lone surrogates, which JSON and file names can carry but UTF-8 cannot."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def inert(text: str) -> str:
+    """Fit for a terminal: text from a repository must not drive it."""
+    return _CONTROL.sub(" ", printable(text))
 
 
 def _encoding_of(data: bytes) -> str:
@@ -47,10 +56,11 @@ def _encoding_of(data: bytes) -> str:
 
 
 def _is_chinese(data: bytes) -> bool:
-    """GBK puts high bytes in pairs; Western text has them singly, between letters."""
+    """GBK puts high bytes in pairs; Western text has one or two, as part of a word."""
     try:
         data.decode("gb18030")
     except UnicodeDecodeError:
         return False
     runs = [len(run) for run in _HIGH_RUN.findall(data)]
-    return sum(run for run in runs if run > 1) > 2 * runs.count(1)
+    in_words = len(_WESTERN_RUN.findall(data))
+    return sum(run for run in runs if run > 1) - 2 * in_words > 2 * runs.count(1) + in_words

@@ -16,18 +16,23 @@ def path_of(uri: str) -> Path | None:
     match = _FILE_URI.fullmatch(uri)
     if not match:
         return None
-    host, path = match[1], os.fsdecode(unquote_to_bytes(printable(match[2])))
-    if "\0" in path:
+    try:
+        host, path = printable(match[1] or ""), os.fsdecode(unquote_to_bytes(printable(match[2])))
+    except UnicodeDecodeError:  # on Windows, where no file has such a name
+        return None
+    if "\0" in host + path:
         return None
     if _DRIVE.match(path):
         path = "/" + path[1].upper() + path[2:]
         path = path[1:] if os.name == "nt" else path
     elif host and host.lower() != "localhost":
         path = f"//{host}{path}"
+    elif os.name != "nt":
+        path = "/" + path.lstrip("/")
     return Path(os.path.normpath(path))
 
 
 def canonical(uri: str) -> str:
     """One spelling for all the URIs of one file."""
     path = path_of(uri)
-    return path.absolute().as_uri() if path else uri
+    return path.absolute().as_uri() if path else printable(uri)

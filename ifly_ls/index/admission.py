@@ -8,6 +8,7 @@ from pathlib import Path
 from ifly_ls.core.text import decode
 
 SECRET = "secret: it may hold credentials"
+IRREGULAR = "not a regular file: a device, socket or pipe"
 _SECRET_PATH = re.compile(
     r"""(^|/)(
         \.env([._-][^/]*)? | \.envrc | [^/]*\.env(\.(local|dev\w*|prod\w*|staging|test|bak))?
@@ -89,7 +90,7 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
     flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
     try:
         if not stat.S_ISREG(path.stat().st_mode):
-            raise Skipped("not a regular file: a device, socket or pipe")
+            raise Skipped(IRREGULAR)
         with os.fdopen(os.open(path, flags), "rb") as file:
             size = os.fstat(file.fileno()).st_size
             return file.read(min(size, max_bytes) + 1) or b""

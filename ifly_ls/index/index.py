@@ -4,26 +4,24 @@ import hashlib
 import shutil
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
-from ifly_ls.core.errors import Cancelled
+from ifly_ls.core import memory
 from ifly_ls.core.progress import Progress, Report, unreported
 from ifly_ls.core.settings import IndexSettings
 from ifly_ls.index.analysis import analyze, skipped
 from ifly_ls.index.model import Model
 from ifly_ls.index.pool import POOL
-from ifly_ls.index.segment import Segment, merge
+from ifly_ls.index.segment import File, Segment, merge
 from ifly_ls.index.shards import Shard, Shards
 from ifly_ls.index.store import Corrupt, Store
 from ifly_ls.index.worker import Task
 
-_LOCK_SECONDS = 30
+_MANY_FILES = 50  # fewer are done before progress would be worth showing
 _GROWTH = 4  # a segment is merged into the one before it unless that is this many times larger
 _FIRST_CHECKPOINT = 20_000  # lines
 _ABANDONED_SECONDS = 7 * 24 * 3600
@@ -43,7 +41,7 @@ class Changes(NamedTuple):
 
 
 def digests(shards: Shards) -> dict[str, str]:
-    return {file.path: file.digest for _, file in shards.files() if file.digest}
+    return _digests(file for _, file in shards.files())
 
 
 @cache
@@ -69,28 +67,24 @@ class Index:
         self.notices: dict[str, str] = {}
         self._store = Store(folder / name[:16])
         self._updating = threading.Lock()
-        others = [path.parent for path in folder.glob("*/manifest")]
-        if others and self._store.folder not in others:
-            self.notices["rebuilt"] = "The index was rebuilt for another model or format."
-        for other in others:
-            with suppress(OSError):
-                unused = time.time() - other.stat().st_mtime
-                if other != self._store.folder and unused > _ABANDONED_SECONDS:
-                    shutil.rmtree(other)
+        others = _others(self._store.folder)
         self.reload()
+        if others and not self.shards.parts:
+            self.notices.setdefault("rebuilt", "The index was rebuilt for another model or format.")
+        self._is_rebuilt = False
 
-    def reload(self) -> None:
-        """Take over what another process has stored."""
+    def reload(self) -> bool:
+        """Take over what another process has stored, and say whether there was anything."""
         for last_try in (False, True):  # it may replace a segment while we read
             try:
                 if (stored := self._store.load()) is not None:
                     self.shards = Shards(stored)
-                return
+                return stored is not None
             except Corrupt as error:
                 if last_try:
-                    self.notices["rebuilt"] = (
-                        f"The stored index was corrupt ({error}) and was rebuilt."
-                    )
+                    notice = f"The stored index was corrupt ({error}) and was rebuilt."
+                    self.notices["rebuilt"], self._is_rebuilt = notice, False
+        return False
 
     def update(
         self,
@@ -102,37 +96,68 @@ class Index:
         max_bytes: int = IndexSettings().max_file_bytes,
         force: bool = False,
         publish: Callable[[Shards], None] | None = None,
+        only: Collection[str] | None = None,
     ) -> Changes:
         """Make the index hold just these files, analysing those whose stamp is new.
 
         With `publish`, work in progress is stored and shown; without, nothing changes until
-        everything has.
+        everything has. `only` promises that no other path has changed since the last update.
         """
         cancelled = cancelled or threading.Event()
-        with self._updating, self._locked(cancelled) as may_store:
-            self.reload()
-            before = digests(self.shards)
-            known = {file.path: file.stamp for _, file in self.shards.files()}
-            due = sorted(p for p, stamp in stamps.items() if force or known.get(p) != stamp)
-            shards = self.shards.without(known.keys() - stamps.keys())
+
+        def show(shards: Shards) -> None:
+            if publish:
+                stale = (f.path for _, f in shards.files() if f.stamp != stamps.get(f.path))
+                publish(shards.without(stale))
+
+        with self._updating, ExitStack() as stack:
+            may_store = self._lock(stack, cancelled, lambda: show(self.shards))
+            # A full disk is not offered the whole index again at every save.
+            may_store &= only is None or "unstored" not in self.notices
+            if self.reload():
+                only = None
+            known = self._known(only)
+            listed = stamps if only is None else [path for path in only if path in stamps]
+            due = sorted(
+                p for p in listed if force or p not in known or known[p].stamp != stamps[p]
+            )
+            gone = [path for path in known if path not in stamps]
+            shards = self.shards.without(gone)
+            is_long = len(due) > _MANY_FILES or bool(due and not self.shards.parts)
+            if due:
+                stack.callback(report, Progress("Indexing", len(due), len(due)))
+            if is_long:
+                show(shards)
+                report(Progress("Indexing", 0, len(due)))
+
             fresh: list[Segment] = []
             done = lines = 0
             checkpoint = max(_FIRST_CHECKPOINT, shards.size("line") // _GROWTH)
-            if publish and due:
-                publish(shards.without(due) if len(due) > 200 and not force else shards)
             for segment in self._segments(due, stamps, read, max_bytes, cancelled):
                 fresh.append(segment)
                 done, lines = done + len(segment.files), lines + segment.size("line")
-                if done < len(due):
+                if may_store:
+                    self._store.touch()
+                if is_long and done < len(due):
                     report(Progress("Indexing", done, len(due)))
                     if publish and lines > checkpoint:
-                        shards = self._commit(shards, fresh, may_store)
-                        publish(shards if force else shards.without(_stale(shards, stamps)))
+                        show(shards := self._commit(shards, fresh, may_store))
                         fresh, lines, checkpoint = [], 0, 2 * checkpoint
+            if (due or gone) and self._is_rebuilt:  # the notice has had its time
+                self.notices.pop("rebuilt", None)
             self._commit(shards, fresh, may_store)
-            if due:
-                report(Progress("Indexing", len(due), len(due)))
-            return Changes.between(before, digests(self.shards))
+            self._is_rebuilt = True
+            if is_long:
+                del fresh, shards
+                memory.release()
+            before = [known[path] for path in (*due, *gone) if path in known]
+            return Changes.between(_digests(before), _digests(self._known(due).values()))
+
+    def _known(self, paths: Iterable[str] | None) -> dict[str, File]:
+        if paths is None:
+            return {file.path: file for _, file in self.shards.files()}
+        numbers = ((path, self.shards.find(path)) for path in paths)
+        return {path: self.shards.file(number) for path, number in numbers if number is not None}
 
     def _segments(
         self,
@@ -158,7 +183,9 @@ class Index:
 
     def _commit(self, shards: Shards, fresh: Sequence[Segment], may_store: bool) -> Shards:
         older = shards.without(file.path for segment in fresh for file in segment.files).parts
-        self.shards = Shards(_compacted(older, [Shard.of(segment) for segment in fresh]))
+        parts = _compacted(older, [Shard.of(segment) for segment in fresh])
+        if tuple(parts) != self.shards.parts:  # else what was derived from them stays
+            self.shards = Shards(parts)
         if may_store:
             try:
                 self._store.save(self.shards.parts)
@@ -167,24 +194,14 @@ class Index:
                 self._not_stored(error)
         return self.shards
 
-    @contextmanager
-    def _locked(self, cancelled: threading.Event) -> Iterator[bool]:
-        """Wait for a process that is doing the same work, but not for one that is stuck."""
-        lock = FileLock(self._store.folder / "lock")
-        deadline = time.monotonic() + _LOCK_SECONDS
+    def _lock(
+        self, stack: ExitStack, cancelled: threading.Event, waiting: Callable[[], None]
+    ) -> bool:
         try:
-            self._store.folder.mkdir(parents=True, exist_ok=True)
-            while not lock.is_locked and time.monotonic() < deadline:
-                if cancelled.is_set():
-                    raise Cancelled
-                with suppress(Timeout):
-                    lock.acquire(timeout=0.2, poll_interval=0.02)
+            return stack.enter_context(self._store.locked(cancelled, waiting))
         except OSError as error:
             self._not_stored(error)
-        try:
-            yield lock.is_locked
-        finally:
-            lock.release()
+            return False
 
     def _not_stored(self, error: OSError) -> None:
         self.notices["unstored"] = (
@@ -193,8 +210,19 @@ class Index:
         )
 
 
-def _stale(shards: Shards, stamps: Mapping[str, str]) -> list[str]:
-    return [file.path for _, file in shards.files() if file.stamp != stamps[file.path]]
+def _digests(files: Iterable[File]) -> dict[str, str]:
+    return {file.path: file.digest for file in files if file.digest}
+
+
+def _others(own: Path) -> list[Path]:
+    """The indexes beside this one, for other models or formats. Those long unused are removed."""
+    others = []
+    with suppress(OSError):
+        others = [other for other in own.parent.iterdir() if other != own and other.is_dir()]
+        for other in others:
+            if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(other)
+    return others
 
 
 def _compacted(older: Sequence[Shard], tail: list[Shard]) -> list[Shard]:

@@ -8,23 +8,30 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from ifly_ls.core.text import printable
 from ifly_ls.index.admission import Skipped, admit
 from ifly_ls.index.analysis import Analysis, Parsed, analyze, parse_text, skipped
 from ifly_ls.index.worker import Task
 from ifly_ls.syntax.catalogue import language_of
-from ifly_ls.syntax.parser import Reparser, parse
+from ifly_ls.syntax.outline import Outline
+from ifly_ls.syntax.parser import Reparser
 
 
 def analyze_files(tasks: list[Task], max_bytes: int) -> Analysis:
     return analyze([_read(task, max_bytes) for task in tasks])
 
 
-def analyze_document(uri: str, path: str, language: str, text: str) -> Analysis:
-    return analyze([parse_text(path, language, text, _reparser(uri).parse)])
+def analyze_document(uri: str, path: str, language: str, text: str, fault: str) -> Analysis:
+    return analyze([parse_text(path, language, text, fault or partial(_outline, _reparser(uri)))])
+
+
+def _outline(parser: Reparser, text: str, language: str, path: str) -> Outline:
+    """A module is named after its file, and that name need not be UTF-8."""
+    return parser.parse(text, language, printable(path))
 
 
 @lru_cache(maxsize=4)
@@ -42,7 +49,7 @@ def _read(task: Task, max_bytes: int) -> Parsed:
         with suppress(OSError):
             modified = task.source.stat().st_mtime
     language = language_of(task.path, text)
-    how = task.fault or parse
+    how = task.fault or partial(_outline, Reparser())
     return parse_text(task.path, language, text, how, task.stamp, int(modified * 1000))
 
 
@@ -55,11 +62,16 @@ def serve() -> None:
         while True:
             job, arguments, seconds = pickle.load(sys.stdin.buffer)
             # Ends a hung worker even if its parent is gone.
-            faulthandler.dump_traceback_later(seconds + 1, exit=True, file=void)
-            result = jobs[job](*arguments)
+            faulthandler.dump_traceback_later(seconds + 5, exit=True, file=void)
+            try:
+                result = jobs[job](*arguments)
+            except Exception as error:
+                _reparser.cache_clear()
+                result = repr(error)[:200]
             faulthandler.cancel_dump_traceback_later()
             pickle.dump(result, replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
+            del arguments, result
     os._exit(0)
 
 

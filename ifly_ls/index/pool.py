@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from ifly_ls.core.errors import Cancelled, IflyError
-from ifly_ls.index.analysis import Analysis
+from ifly_ls.core.errors import IflyError
+from ifly_ls.index.analysis import Analysis, analyze, skipped
 from ifly_ls.index.worker import Task, Worker, WorkerFailed
 
 _BATCH_BYTES, _BATCH_FILES = 1 << 20, 400
@@ -26,6 +26,7 @@ class Pool:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
+        self._seats = threading.Semaphore(_cores())  # shared by all folders
         self._reaper: threading.Timer | None = None
 
     def analyze(
@@ -44,6 +45,14 @@ class Pool:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
+    def warm(self) -> None:
+        """Start a worker for work that is about to come, unless one is waiting."""
+        with self._lock:
+            if not self._idle:
+                with suppress(IflyError):  # the work itself will say so
+                    (worker := Worker()).start()
+                    self._rest(worker)
+
     def stop_idle(self) -> None:
         with self._lock:
             idle, self._idle = self._idle, []
@@ -54,12 +63,10 @@ class Pool:
         self, batch: list[Task], max_bytes: int, cancelled: threading.Event, tries: int = 2
     ) -> list[Analysis]:
         """A file that takes its worker down costs only its own outline."""
-        if cancelled.is_set():
-            raise Cancelled
         try:
             with self._worker() as worker:
                 seconds = _HUNG_SECONDS * (1 + sum(_size(t, max_bytes) for t in batch) / 2e6)
-                return [worker.run("files", batch, max_bytes, seconds=seconds)]
+                return [worker.run("files", batch, max_bytes, seconds=seconds, stop=cancelled)]
         except WorkerFailed as failure:
             task = batch[0]
             if len(batch) > 1:
@@ -67,25 +74,37 @@ class Pool:
             if tries > 1:  # the worker may have been killed from outside
                 return self._analyze(batch, max_bytes, cancelled, tries - 1)
             if task.fault:
-                raise IflyError(
-                    f"The parser process fails even on plain text: {failure}."
-                ) from None
+                self._check_health(max_bytes, cancelled)
+                return [analyze([skipped(task.path, task.stamp, f"unreadable: {failure}")])]
             return self._analyze([task._replace(fault=str(failure))], max_bytes, cancelled)
+
+    def _check_health(self, max_bytes: int, cancelled: threading.Event) -> None:
+        """Do not blame a file for a worker that fails on everything."""
+        try:
+            with self._worker() as worker:
+                probe = [Task("probe.txt", "", b"probe")]
+                worker.run("files", probe, max_bytes, seconds=_HUNG_SECONDS, stop=cancelled)
+        except WorkerFailed as failure:
+            raise IflyError(f"The parser process fails even on plain text: {failure}.") from None
 
     @contextmanager
     def _worker(self) -> Iterator[Worker]:
-        with self._lock:
-            worker = self._idle.pop() if self._idle else Worker()
-        try:
-            yield worker
-        finally:
+        with self._seats:
             with self._lock:
-                self._idle.append(worker)
-                if self._reaper:
-                    self._reaper.cancel()
-                self._reaper = threading.Timer(_IDLE_SECONDS, self.stop_idle)
-                self._reaper.daemon = True
-                self._reaper.start()
+                worker = self._idle.pop() if self._idle else Worker()
+            try:
+                yield worker
+            finally:
+                with self._lock:
+                    self._rest(worker)
+
+    def _rest(self, worker: Worker) -> None:
+        self._idle.append(worker)
+        if self._reaper:
+            self._reaper.cancel()
+        self._reaper = threading.Timer(_IDLE_SECONDS, self.stop_idle)
+        self._reaper.daemon = True
+        self._reaper.start()
 
 
 def _batches(tasks: Iterable[Task], max_bytes: int) -> Iterator[list[Task]]:

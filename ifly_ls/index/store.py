@@ -4,22 +4,30 @@ Every file is written whole and carries a checksum. Segments are read into memor
 a mapped file that is cut short or overwritten would kill the process.
 """
 
+import itertools
 import json
+import os
+import threading
+import time
 import uuid
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from filelock import FileLock, Timeout
 
+from ifly_ls.core.errors import Cancelled
 from ifly_ls.core.folders import write_atomically
 from ifly_ls.index.arrays import Array, Postings
 from ifly_ls.index.segment import File, Segment
 from ifly_ls.index.shards import Shard
 
+_MANIFEST = "manifest"
+_STUCK_SECONDS = 10
 _ALIGNMENT = 64
 _POSTINGS = ("keys", "starts", "items")
 
@@ -31,19 +39,27 @@ class Corrupt(Exception):
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._manifest = folder / "manifest"
-        self._seen = b""
+        self._manifest = folder / _MANIFEST
+        self._seen: bytes | None = None
         # Each known segment's file: its name, and its size and time when it was last checked.
         self._files: WeakKeyDictionary[Segment, tuple[str, Any]] = WeakKeyDictionary()
 
     def load(self) -> list[Shard] | None:
         """The stored shards; None if there are none, or none new since the last load or save."""
         try:
-            if not self._manifest.exists() or (data := self._manifest.read_bytes()) == self._seen:
-                return None
+            data = self._manifest.read_bytes()
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return None
+        except OSError as error:
+            raise Corrupt(str(error)) from error
+        if data == self._seen:
+            return None
+        try:
             held = {name: segment for segment, (name, _) in self._files.items()}
             shards = []
-            for name, dead in json.loads(_verified(np.frombuffer(data, np.uint8)).tobytes()):
+            for name, dead in json.loads(
+                _verified(np.frombuffer(data, np.uint8), _MANIFEST).tobytes()
+            ):
                 shard = Shard.of(held.get(name) or self._read(name))
                 shard.live[dead] = False
                 shards.append(shard)
@@ -55,7 +71,7 @@ class Store:
     def save(self, shards: Sequence[Shard]) -> None:
         """Writes only what the disk lacks, a file that was damaged meanwhile included."""
         entries = [(self._write(s.segment), np.flatnonzero(~s.live).tolist()) for s in shards]
-        data = b"".join(_checksummed([json.dumps(entries).encode()]))
+        data = b"".join(_checksummed([json.dumps(entries).encode()], _MANIFEST))
         if not self._manifest.is_file() or self._manifest.read_bytes() != data:
             write_atomically(self._manifest, [data])
         self._seen = data
@@ -65,17 +81,47 @@ class Store:
                 with suppress(OSError):
                     path.unlink()
 
+    @contextmanager
+    def locked(self, cancelled: threading.Event, waiting: Callable[[], None]) -> Iterator[bool]:
+        """Wait for a process that is doing the same work, but not for one that is stuck.
+
+        Gives whether the lock is ours. Raises OSError where the folder cannot hold one.
+        """
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "lock")
+        for attempt in itertools.count():
+            with suppress(Timeout):
+                lock.acquire(timeout=0.2, poll_interval=0.02)
+            if lock.is_locked or abs(time.time() - self.folder.stat().st_mtime) > _STUCK_SECONDS:
+                break
+            if cancelled.is_set():
+                raise Cancelled
+            if attempt == 1:
+                waiting()
+        try:
+            if lock.is_locked:
+                self.touch()
+            yield lock.is_locked
+        finally:
+            with suppress(OSError):
+                lock.release()
+
+    def touch(self) -> None:
+        """Show the processes that wait for the lock that its holder is getting on."""
+        with suppress(OSError):
+            os.utime(self.folder)
+
     def _write(self, segment: Segment) -> str:
         name, state = self._files.get(segment, ("", None))
         if not name or state != self._state(name):
             name = f"{uuid.uuid4().hex}.segment"
-            write_atomically(self.folder / name, _checksummed(_encode(segment)))
+            write_atomically(self.folder / name, _checksummed(_encode(segment), name))
             self._files[segment] = name, self._state(name)
         return name
 
     def _read(self, name: str) -> Segment:
         state = self._state(name)
-        segment = _decode(_verified(np.fromfile(self.folder / name, np.uint8)))
+        segment = _decode(_verified(np.fromfile(self.folder / name, np.uint8), name))
         self._files[segment] = name, state
         return segment
 
@@ -113,14 +159,15 @@ def _decode(data: Array) -> Segment:
     return Segment([File(*fields) for fields in header["files"]], arrays, terms)
 
 
-def _checksummed(parts: Sequence[bytes | memoryview]) -> list[bytes | memoryview]:
-    checksum = 1
+def _checksummed(parts: Sequence[bytes | memoryview], name: str) -> list[bytes | memoryview]:
+    """The sum covers the name too, so that one sound file cannot pass for another."""
+    checksum = zlib.crc32(name.encode())
     for part in parts:
         checksum = zlib.crc32(part, checksum)
     return [*parts, checksum.to_bytes(4)]
 
 
-def _verified(data: Array) -> Array:
-    if len(data) < 4 or zlib.crc32(data[:-4].data, 1).to_bytes(4) != data[-4:].tobytes():
+def _verified(data: Array, name: str) -> Array:
+    if _checksummed([data[:-4].data], name)[-1] != data[-4:].tobytes():
         raise ValueError("a checksum does not match")
     return data[:-4]

@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ifly_ls.core.errors import IflyError
+from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.index.analysis import Analysis
+
+_TICK_SECONDS = 0.1
 
 
 class Task(NamedTuple):
@@ -21,7 +23,7 @@ class Task(NamedTuple):
 
 
 class WorkerFailed(Exception):
-    """Its text says whether the parser crashed or hung."""
+    """Its text says whether the parser crashed, hung or failed."""
 
 
 class Worker:
@@ -29,6 +31,10 @@ class Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     def start(self) -> subprocess.Popen[bytes]:
         if self._process is None or self._process.poll() is not None:
@@ -46,27 +52,37 @@ class Worker:
                 raise IflyError(f"A parser process could not be started: {error}.") from error
         return self._process
 
-    def run(self, job: str, *arguments: Any, seconds: float) -> Analysis:
-        process, late = self.start(), threading.Event()
+    def run(self, job: str, *arguments: Any, seconds: float, stop: threading.Event) -> Analysis:
+        if stop.is_set():
+            raise Cancelled
+        process, done, late = self.start(), threading.Event(), threading.Event()
         assert process.stdin and process.stdout
 
-        def give_up() -> None:
+        def guard() -> None:
+            # Ticks, not the clock, so that time spent suspended does not count.
+            for _ in range(int(seconds / _TICK_SECONDS)):
+                if done.wait(_TICK_SECONDS):
+                    return
+                if stop.is_set():
+                    break
             late.set()
             process.kill()
 
-        timer = threading.Timer(seconds, give_up)
-        timer.daemon = True
-        timer.start()
+        threading.Thread(target=guard, name="ifly-guard", daemon=True).start()
         try:
             pickle.dump((job, arguments, seconds), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
-            analysis: Analysis = pickle.load(process.stdout)
-            return analysis
+            reply: Analysis | str = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
+            if stop.is_set():
+                raise Cancelled from None
             raise WorkerFailed(f"the parser {'hung' if late.is_set() else 'crashed'}") from None
         finally:
-            timer.cancel()
+            done.set()
+        if isinstance(reply, str):
+            raise WorkerFailed(f"the parser failed ({reply})")
+        return reply
 
     def stop(self) -> None:
         process, self._process = self._process, None
@@ -74,5 +90,5 @@ class Worker:
             process.kill()
             process.wait()
             for pipe in filter(None, (process.stdin, process.stdout)):
-                with suppress(OSError):
+                with suppress(OSError, ValueError):
                     pipe.close()

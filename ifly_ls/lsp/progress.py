@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from ifly_ls.core.progress import Progress
+from ifly_ls.core.text import printable
 
 
 class ProgressBars:
@@ -42,7 +43,9 @@ class ProgressBars:
     def _begin(self, token: str, refusal: object) -> None:
         with self._lock:
             if not refusal:
-                begin = types.WorkDoneProgressBegin(self._latest[token].title, percentage=0)
+                begin = types.WorkDoneProgressBegin(
+                    printable(self._latest[token].title), percentage=0
+                )
                 self._server.progress(types.ProgressParams(token, begin))
                 self._begun.add(token)
                 self._send(token)

@@ -5,12 +5,12 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, BinaryIO
+from typing import Any
 
 from cattrs import BaseValidationError, transform_error
 from lsprotocol import types
 from lsprotocol.types import ErrorCodes, LSPErrorCodes, ResponseError
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import JsonRPCNotification, LanguageServerProtocol
 
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.text import printable
@@ -27,6 +27,7 @@ _REPLACED = (
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
     types.WORKSPACE_EXECUTE_COMMAND,
 )
+_SYNCHRONIZING = (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE)
 _log = logging.getLogger(__name__)
 
 
@@ -37,6 +38,7 @@ class Protocol(LanguageServerProtocol):
             del self.fm.builtin_features[method]
         self.background: dict[str, Prepare] = {}
         self._pending: dict[int | str, threading.Event] = {}
+        self._answering = threading.Lock()
         self._threads = ThreadPoolExecutor(32, "ifly-request")
 
     def receive(self, body: bytes) -> None:
@@ -50,10 +52,8 @@ class Protocol(LanguageServerProtocol):
         is_request = "id" in data and "result" not in data and "error" not in data
         if refusal := self._refusal(method, number, is_request):
             if is_request:
-                self._refuse(number if isinstance(number, int | str) else None, *refusal)
+                self._refuse(number if type(number) in (int, str) else None, *refusal)
             return None
-        if method == types.INITIALIZE and isinstance(data.get("params"), dict):
-            data["params"].setdefault("capabilities", {})
         try:
             message = self._structure(data | {"jsonrpc": self.VERSION})
         except Exception as error:
@@ -68,13 +68,13 @@ class Protocol(LanguageServerProtocol):
             if method == types.SHUTDOWN:
                 for pending in list(self._pending):
                     self._cancel(pending)
-            self.handle_message(message)  # type: ignore[no-untyped-call, unused-ignore]
+            self.handle_message(message)
         return None
 
     def _refusal(self, method: Any, number: Any, is_request: bool) -> tuple[int, str] | None:
-        if method is None and not is_request or method == types.EXIT:  # noqa: RUF021
+        if not is_request and method in (None, types.EXIT):
             return None
-        if not isinstance(method, str) or (is_request and not isinstance(number, int | str)):
+        if not isinstance(method, str) or (is_request and type(number) not in (int, str)):
             return ErrorCodes.InvalidRequest, "A request needs a method and an id."
         if self._shutdown:
             return ErrorCodes.InvalidRequest, "The server is shutting down."
@@ -87,71 +87,95 @@ class Protocol(LanguageServerProtocol):
         known = (self.fm.features, self.fm.builtin_features, (types.CANCEL_REQUEST,))
         if not any(method in methods for methods in known):
             return ErrorCodes.MethodNotFound, f"Method not found: {method}."
+        if is_request and self.get_result_type(method) is None:
+            return ErrorCodes.InvalidRequest, f"{method} is a notification, and takes no id."
         return None
 
     def _structure(self, data: dict[str, Any]) -> Any:
-        kind = self.get_message_type(data["method"]) if data.get("method") else None
-        if data.get("method") in (types.SHUTDOWN, types.EXIT):
+        method, params = data.get("method"), data.get("params")
+        if method is None:
+            return self.structure_message(data)
+        if method in (types.SHUTDOWN, types.EXIT):
             data.pop("params", None)
-        elif data.get("method") == types.INITIALIZED:
+        elif method == types.INITIALIZED:
             data["params"] = {}
-        return self._converter.structure(data, kind) if kind else self.structure_message(data)  # type: ignore[no-untyped-call, unused-ignore]
+        elif method == types.INITIALIZE and isinstance(params, dict):
+            params["capabilities"] = self._understood(params.get("capabilities"))
+        elif method in _SYNCHRONIZING and isinstance(params, dict):
+            _complete(params)
+        kind: Any = self.get_message_type(method) or JsonRPCNotification
+        return self._converter.structure(data, kind)
+
+    def _understood(self, capabilities: Any) -> dict[str, Any]:
+        """Without those that lsprotocol cannot read: a newer client must still get a server."""
+
+        def is_readable(part: dict[str, Any]) -> bool:
+            try:
+                return bool(self._converter.structure(part, types.ClientCapabilities))
+            except Exception:
+                return False
+
+        groups = capabilities if isinstance(capabilities, dict) else {}
+        if is_readable(groups):
+            return groups
+        return {
+            group: {
+                name: value for name, value in values.items() if is_readable({group: {name: value}})
+            }
+            for group, values in groups.items()
+            if isinstance(values, dict)
+        }
 
     def _start(self, number: int | str, prepare: Prepare, params: Any) -> None:
         cancelled = self._pending[number] = threading.Event()
 
         def answer(work: Work) -> None:
             try:
-                result, failure = None if cancelled.is_set() else work(), None
+                result = None if cancelled.is_set() else work()
+                # Here, since pygls would answer nothing for a result that is no JSON.
+                body = self._body(number, result=result)
             except Exception as error:
-                result, failure = None, _failure(error)
-            if self._pending.pop(number, None):
-                self._send_response(number, result, failure)
+                body = self._body(number, error=_failure(error))
+            with self._answering:
+                if self._pending.get(number) is not cancelled:  # a new request may have its id
+                    return
+                del self._pending[number]
+            self._write(body)
 
         try:
             self._threads.submit(answer, prepare(params, cancelled))
         except Exception as error:
             del self._pending[number]
-            self._send_response(number, None, _failure(error))
+            self._write(self._body(number, error=_failure(error)))
 
     def _cancel(self, number: int | str) -> None:
-        if cancelled := self._pending.pop(number, None):
+        with self._answering:
+            cancelled = self._pending.pop(number, None)
+        if cancelled:
             cancelled.set()
-            self._send_response(number, None, _failure(Cancelled()))
+            self._write(self._body(number, error=_failure(Cancelled())))
 
     def _refuse(self, number: Any, code: int, message: str) -> None:
-        error = {"code": int(code), "message": printable(message)}
-        self._send_data({"jsonrpc": self.VERSION, "id": number, "error": error})
+        self._write(self._body(number, error=ResponseError(int(code), printable(message))))
+
+    def _body(self, number: Any, **outcome: Any) -> bytes:
+        response = {"jsonrpc": self.VERSION, "id": number, **outcome}
+        return json.dumps(response, default=self._serialize_message, allow_nan=False).encode()
+
+    def _write(self, body: bytes) -> None:
+        assert self.writer
+        self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
 
-class LockedWriter:
-    """Whole messages, from any thread."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream, self._lock = stream, threading.Lock()
-
-    def write(self, data: bytes) -> None:
-        with self._lock:
-            try:
-                self._stream.write(data)
-                self._stream.flush()
-            except (OSError, ValueError):
-                _log.debug("The client is gone.")
-
-    def close(self) -> None:
-        """The stream ends with the process."""
-
-
-def read_message(stream: BinaryIO) -> bytes | None:
-    """None once the client has closed its end."""
-    length = None
-    while line := stream.readline():
-        name, _, value = line.partition(b":")
-        if name.lower().endswith(b"content-length") and value.strip().isdigit():
-            length = int(value)
-        elif not line.strip() and length is not None:
-            return stream.read(length) if length < 1 << 30 else None
-    return None
+def _complete(params: dict[str, Any]) -> None:
+    """Fill in what some clients leave out: a dropped edit would falsify all later ones."""
+    if isinstance(item := params.get("textDocument"), dict):
+        item["version"] = item.get("version") or 0
+        item["languageId"] = item.get("languageId") or ""
+    for change in params.get("contentChanges") or ():
+        if isinstance(change, dict) and change.get("range") is None:
+            change.pop("range", None)
+            change.pop("rangeLength", None)
 
 
 def _failure(error: Exception) -> ResponseError:

@@ -1,13 +1,14 @@
 """The language server: its state, and how features plug into it."""
 
 import importlib
+import itertools
 import logging
 import os
 import pkgutil
 import sys
 import threading
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import Any, NoReturn, TypeVar
 
 from lsprotocol import types
@@ -19,11 +20,13 @@ from ifly_ls.core.positions import Encoding, Position
 from ifly_ls.core.text import printable
 from ifly_ls.lsp import features
 from ifly_ls.lsp.progress import ProgressBars
-from ifly_ls.lsp.protocol import LockedWriter, Protocol, read_message
+from ifly_ls.lsp.protocol import Protocol
+from ifly_ls.lsp.streams import LockedWriter, messages
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.workspace import Workspace
 
 Handler = TypeVar("Handler", bound=Callable[[Call, Any], Any])
+_LEAVING_SECONDS = 3
 
 
 class Server(LanguageServer):
@@ -84,11 +87,22 @@ class Server(LanguageServer):
 
     def leave(self, code: int) -> NoReturn:
         """End the workers and go. What is stored is always whole, so nothing is waited for."""
+        threading.Timer(_LEAVING_SECONDS, os._exit, [code]).start()
         try:
             if hasattr(self, "session"):
                 self.session.close()
         finally:
             os._exit(code)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A flood of one warning would fill the pipe of a client that does not read our log."""
+    return next(_times_logged(record.getMessage()[:200])) < 3
+
+
+@lru_cache(maxsize=100)
+def _times_logged(message: str) -> Iterator[int]:
+    return itertools.count()
 
 
 def serve() -> NoReturn:
@@ -97,11 +111,12 @@ def serve() -> NoReturn:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     logging.basicConfig(level=logging.WARNING)  # pygls logs the client's options at INFO
+    logging.root.handlers[0].addFilter(_is_news)
     server = Server()
     server.protocol.set_writer(LockedWriter(output))
     code = 1
     try:
-        while (body := read_message(sys.stdin.buffer)) is not None:
+        for body in messages(sys.stdin.buffer):
             server.protocol.receive(body)
         code = 0
     except SystemExit as exit_:

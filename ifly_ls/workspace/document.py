@@ -1,13 +1,17 @@
 """A document's text at one moment. An edit makes a new one."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from ifly_ls.core.positions import Encoding, Position, Range
 from ifly_ls.core.text import printable
 from ifly_ls.core.uris import path_of
+from ifly_ls.index.admission import is_secret
+from ifly_ls.index.analysis import digest
 from ifly_ls.syntax.catalogue import canonical, language_of, outlined
 
 # Only these end a line in LSP: a form feed or U+2028 does not.
@@ -24,11 +28,11 @@ class Document:
 
     @classmethod
     def of(cls, uri: str, text: str, language_id: str = "", version: int = 0) -> "Document":
-        file = path_of(uri)
-        by_name = language_of(file.name if file else uri, text)
+        by_name = language_of(_name(uri), text)
         # Editors call every `.h` the same, and know best only what has no telling name.
         trusted = by_name in {language.id for language in outlined()} or not language_id
-        return cls(uri, by_name if trusted else canonical(language_id), version, *_split(text))
+        language = by_name if trusted else canonical(printable(language_id))
+        return cls(uri, language, version, *_split(text))
 
     @cached_property
     def path(self) -> Path | None:
@@ -38,6 +42,24 @@ class Document:
     def text(self) -> str:
         """With LF line ends."""
         return "\n".join(self.lines)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.lines)) + len(self.lines) - 1
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.text)
+
+    @cached_property
+    def holds_key(self) -> bool:
+        return is_secret("", self.text)
+
+    @cached_property
+    def has_secret_name(self) -> bool:
+        """By its whole path, and by where that leads."""
+        target = Path(os.path.realpath(self.path)).as_posix() if self.path else ""
+        return is_secret(_name(self.uri)) or is_secret(target)
 
     @property
     def newline(self) -> str:
@@ -69,6 +91,12 @@ class Document:
         if position.line >= len(self.lines):
             return Position(len(self.lines) - 1, len(self.lines[-1]))
         return encoding.from_client(self.lines, position)
+
+
+def _name(uri: str) -> str:
+    """Other schemes name files too, as in `git:/app/.env?ref=HEAD`."""
+    file = path_of(uri)
+    return file.as_posix() if file else unquote(re.split("[?#]", uri)[0]).replace(":", "/")
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:

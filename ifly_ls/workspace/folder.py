@@ -1,31 +1,28 @@
 """A workspace folder, and the thread that keeps its index in step with the disk."""
 
-import hashlib
 import logging
 import os
-import shutil
 import threading
+import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ifly_ls.core import memory
 from ifly_ls.core.errors import Cancelled, IflyError
-from ifly_ls.core.folders import cache_folder, write_atomically
-from ifly_ls.core.layers import PROJECT_FILE
-from ifly_ls.core.progress import Report
+from ifly_ls.core.progress import Progress, Report
 from ifly_ls.core.settings import Settings
 from ifly_ls.index.index import Changes, Index, digests
 from ifly_ls.index.model import Model
+from ifly_ls.index.pool import POOL
 from ifly_ls.index.shards import Shards
 from ifly_ls.search.hits import Repository
-from ifly_ls.workspace import git
-from ifly_ls.workspace.loading import Loading
-from ifly_ls.workspace.tree import RULE_FILES, Listing, Tree
-from ifly_ls.workspace.watcher import Watcher
+from ifly_ls.workspace import git, homes
+from ifly_ls.workspace.tree import Listing, Tree
+from ifly_ls.workspace.watcher import Watcher, watch
 
-_MODEL_SECONDS = 5.0  # a model that takes longer is downloading, and keywords go first
-_GIT_STATE = (".git", ".git/HEAD", ".git/index", ".git/config", ".git/info/exclude")
+_LOADING_SECONDS = 10.0  # from a folder's start, how long requests wait for its stored index
+_CATCHING_UP = "Many files have changed, and are left out until they are indexed."
 _log = logging.getLogger(__name__)
 
 
@@ -45,46 +42,56 @@ class Needs:
     """What a folder takes from its workspace."""
 
     settings: Callable[[Path], Settings]
-    model: Callable[[], Loading[Model | None]]
+    model: Callable[[Model | None], Model | None]  # from the one in use, the one to use now
     report: Report
     indexed: Callable[[FolderState], None]
-    watch: bool
+    watch: bool  # else the folder is indexed only when asked
+
+
+@dataclass
+class _Order:
+    """What has been asked for since the last update began."""
+
+    paths: set[str] = field(default_factory=set)
+    rescan: bool = False
+    force: bool = False
 
 
 class Folder:
     def __init__(self, root: Path, name: str, needs: Needs) -> None:
         self.root, self._needs = root, needs
         self._real = Path(os.path.realpath(root))
-        key = hashlib.sha256(os.fsencode(self._real)).hexdigest()[:16]
-        self._home = cache_folder() / "workspaces" / key
-        repository = Repository(key, name, lambda path: (root / path).as_uri())
+        self._home = homes.home_of(self._real)
+        repository = Repository(self._home.name, name, lambda path: (root / path).as_uri())
         self.state = FolderState(root, repository, Shards())
+        self._was_stored = os.path.isdir(self._home)  # noqa: PTH112
+        self._allowed = self._was_stored or not _is_too_wide(self._real)
         self.loaded = threading.Event()  # what was stored is showing, or nothing was
-        if not self._home.is_dir():
+        self._loaded_by = time.monotonic() + _LOADING_SECONDS
+        if not (self._was_stored and needs.watch):
             self.loaded.set()
-        self._allowed = self._home.is_dir() or self._real not in (
-            Path.home().resolve(),
-            Path(self._real.anchor),
-        )
         self._index: Index | None = None
         self._listing = Listing()
         self._counted: dict[str, str] | None = None
         self._watcher: Watcher | None = None
         self._stopped = threading.Event()
         self._wake = threading.Condition()
-        self._paths: set[str] = set()
-        self._rescan, self._force = True, False
-        self._asked, self._served = 1, 0
+        self._order = _Order(rescan=True)
+        self._asked, self._served = int(needs.watch), 0
         self._fault: str | None = None
-        self._thread = threading.Thread(target=self._keep, name="ifly-index", daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._keep, name="ifly-index", daemon=True).start()
+
+    def loaded_state(self) -> FolderState:
+        """After a restart, an answer from the stored index is worth a moment's wait."""
+        self.loaded.wait(max(self._loaded_by - time.monotonic(), 0))
+        return self.state
 
     def refresh(self, paths: Iterable[str] | None = None, force: bool = False) -> int:
         """Look at these paths again, or at everything. Gives a ticket for `wait`."""
         with self._wake:
-            self._paths.update(paths or ())
-            self._rescan |= paths is None
-            self._force |= force
+            self._order.paths.update(paths or ())
+            self._order.rescan |= paths is None
+            self._order.force |= force
             self._asked += 1
             self._wake.notify_all()
             return self._asked
@@ -96,8 +103,9 @@ class Folder:
 
     def take_changes(self) -> Changes:
         """What has changed since the last call, or since the stored index was loaded."""
-        before, self._counted = self._counted or {}, digests(self.state.shards)
-        return Changes.between(before, self._counted)
+        with self._wake:
+            before, self._counted = self._counted or {}, digests(self.state.shards)
+            return Changes.between(before, self._counted)
 
     def wait(self, ticket: int, cancelled: threading.Event) -> None:
         with self._wake:
@@ -111,32 +119,35 @@ class Folder:
     def close(self) -> None:
         self._stopped.set()
         self.loaded.set()
-        if self._watcher:
-            self._watcher.stop()
         self.refresh(())
 
     def _keep(self) -> None:
-        self._needs.model().done.wait(_MODEL_SECONDS)
         while not self._stopped.is_set():
             with self._wake:
                 self._wake.wait_for(lambda: self._asked > self._served)
-                ticket, paths, rescan, force = self._asked, self._paths, self._rescan, self._force
-                self._paths, self._rescan, self._force = set(), False, False
+                ticket, order, self._order = self._asked, self._order, _Order()
+            order.rescan |= self._fault is not None
             try:
                 if not self._stopped.is_set():
-                    self._update(paths, rescan or self._fault is not None, force)
+                    self._update(order)
                 self._fault = None
             except Exception as error:
-                if not isinstance(error, IflyError):
-                    _log.exception("Indexing %s failed", self.root)
-                self._fault = f"Indexing {self.root} failed: {error}"
-                self.state = replace(self.state, notices=(self._fault,))
+                if not self._stopped.is_set():
+                    self._fail(error)
             self.loaded.set()
             with self._wake:
                 self._served = ticket
                 self._wake.notify_all()
+        if self._watcher:
+            self._watcher.stop()
 
-    def _update(self, paths: set[str], rescan: bool, force: bool) -> None:
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, IflyError):
+            _log.error("Indexing %s failed", self.root, exc_info=error)
+        self._fault = f"Indexing {self.root} failed: {error}"
+        self.state = replace(self.state, notices=(self._fault,))
+
+    def _update(self, order: _Order) -> None:
         if not self._allowed:
             notice = (
                 f"{self.root} is a home folder or a disk's root, and is not indexed unasked: "
@@ -144,82 +155,74 @@ class Folder:
             )
             self.state = replace(self.state, ready=True, notices=(notice,))
             return
+        if self._index is None and not self._was_stored:
+            POOL.warm()
+        tree, only = self.state.tree, None
+        if tree and not order.rescan:
+            only = tree.revise(self._listing, order.paths)
+        if tree is None or only is None:
+            tree = self._scan()
+        model = self._needs.model(self._index.model if self._index else None)
+        if self._index is None or model is not self._index.model:
+            self._index, only = Index(self._home, model), None
+        if self._counted is None or order.force:
+            self._counted = {} if order.force else digests(self._index.shards)
+        if only != [] and not self._stopped.is_set():
+            self._catch_up(self._index, tree, only, order.force)
+
+    def _scan(self) -> Tree:
         if self._needs.watch and not self._watcher:
-            self._watcher = Watcher(self.root, self.refresh)
-        loading = self._needs.model()
-        if self._index is None or (
-            loading.done.is_set() and loading.value is not self._index.model
-        ):
-            self._index, rescan = Index(self._home, loading.value), True
-        if self._counted is None or force:
-            self._counted = {} if force else digests(self._index.shards)
-        index, tree, listing = self._index, self.state.tree, self._listing
-        if rescan or tree is None or self._reshapes(tree, paths):
-            tree = Tree(self.root, self._needs.settings(self.root).index)
-            listing = self._listing = tree.scan()
-            url, branch = git.origin(self._real)
-            repository = replace(self.state.repository, url=url, branch=branch)
-            self.state = replace(self.state, tree=tree, repository=repository)
-        elif touched := [p for p in paths if p and not tree.ignores(p)]:
-            for path in touched:
-                tree.examine(listing, path)
+            self._watcher = watch(self._real, self.refresh, self._is_outdated)
+        tree = Tree(self.root, self._needs.settings(self.root).index)
+        if self._watcher:
+            self._listing = tree.scan(self._watcher.follow)
+            self._watcher.keep(self._listing.folders)
         else:
-            return
-        self._mark_home()
+            self._listing = tree.scan()
+        url, branch = git.origin(self._real)
+        repository = replace(self.state.repository, url=url, branch=branch)
+        self.state = replace(self.state, tree=tree, repository=repository)
+        return tree
+
+    def _is_outdated(self) -> bool:
+        tree, is_idle = self.state.tree, self._served == self._asked
+        return bool(is_idle and tree and tree.is_outdated())
+
+    def _catch_up(self, index: Index, tree: Tree, only: list[str] | None, force: bool) -> None:
+        listing, title = self._listing, f"Indexing {self.state.repository.name}".rstrip()
 
         def publish(shards: Shards) -> None:
             # An index for a new model replaces the one in use only when it is whole.
             if not self.state.ready or self.state.model is index.model:
-                self.state = replace(self.state, shards=shards, model=index.model)
+                notices = (_CATCHING_UP,) if self.state.ready and not force else ()
+                self.state = replace(self.state, shards=shards, model=index.model, notices=notices)
+            self.loaded.set()
 
+        if exists := os.path.isdir(self._real):  # noqa: PTH112
+            homes.claim(self._home, self._real)
         index.update(
             listing.stamps,
             lambda path: listing.refused.get(path) or self._real / path,
-            self._needs.report,
+            lambda progress: self._needs.report(Progress(title, *progress[1:])),
             self._stopped,
-            max_bytes=self._needs.settings(self.root).index.max_file_bytes,
+            max_bytes=tree.settings.max_file_bytes,
             force=force,
             publish=publish,
+            only=only,
         )
-        notices = tuple(index.notices.values())
-        if not self._real.is_dir():
+        notices = (*index.notices.values(), *(self._watcher.notices if self._watcher else ()))
+        if not exists:
             notices += (f"The folder {self.root} does not exist.",)
         self.state = replace(
             self.state, shards=index.shards, model=index.model, ready=True, notices=notices
         )
+        self.loaded.set()
         self._needs.indexed(self.state)
-
-    def _reshapes(self, tree: Tree, paths: set[str]) -> bool:
-        """Whether more may have changed than these very files."""
-        gone = []
-        for path in paths:
-            if f"/{path}".endswith(
-                tuple(f"/{n}" for n in (*RULE_FILES, PROJECT_FILE, *_GIT_STATE))
-            ):
-                return True
-            if path and path not in self._listing.stamps:
-                if not os.path.lexists(self._real / path):
-                    gone.append(f"{path}/")
-                elif (self._real / path).is_dir() and not tree.ignores(path, is_folder=True):
-                    return True
-        below = tuple(path for path in gone if not tree.ignores(path[:-1], is_folder=True))
-        return len(below) > 100 or bool(
-            below and any(p.startswith(below) for p in self._listing.stamps)
-        )
-
-    def _mark_home(self) -> None:
-        """Note whose index this is, so that it can be cleared away when the folder is gone."""
-        mark = self._home / "root"
-        with suppress(OSError):
-            if not mark.is_file() or mark.read_bytes() != os.fsencode(self._real):
-                write_atomically(mark, [os.fsencode(self._real)])
+        if only is None:  # the index that was replaced has only now been let go
+            memory.release()
 
 
-def clear_abandoned() -> None:
-    """Remove the indexes of folders that no longer exist."""
-    with suppress(OSError):
-        for mark in (cache_folder() / "workspaces").glob("*/root"):
-            root = mark.read_bytes()
-            is_sound = hashlib.sha256(root).hexdigest().startswith(mark.parent.name)
-            if is_sound and not Path(os.fsdecode(root)).exists():
-                shutil.rmtree(mark.parent, ignore_errors=True)
+def _is_too_wide(root: Path) -> bool:
+    """The home folder, one above it, or a disk's root."""
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111
+    return root == root.parent or home.is_relative_to(root)

@@ -4,27 +4,48 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
-_USER_INFO = re.compile(r"(?<=://)[^/]*@")
+_USER_INFO = re.compile(r"(?<=://).*@")
+_STATE = ("index", "info/exclude", "config", "HEAD")
+
+
+class Setup(NamedTuple):
+    """What git's choice of files rests on, besides the `.gitignore` files."""
+
+    excludes: list[Path]  # the user's own ignore file, then `info/exclude`: the weaker first
+    fold_case: bool = False
+    index_file: Path | None = None
+    others: tuple[Path, ...] = ()  # the files that hold the remote and the branch
 
 
 def work_tree(folder: Path) -> Path | None:
     return next((f for f in (folder, *folder.parents) if os.path.lexists(f / ".git")), None)
 
 
+def is_repository(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/.git") or os.path.isfile(f"{folder}/.git/HEAD")  # noqa: PTH113
+
+
 def tracked(top: Path) -> list[str]:
     return _ask(top, "ls-files", "-z", "--cached").split("\0")[:-1]
 
 
-def exclude_files(top: Path | None) -> list[Path]:
-    """The user's own ignore file, then the repository's `info/exclude`: the weaker first."""
-    configured = _ask(top or Path.home(), "config", "--path", "core.excludesFile").strip()
-    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "ignore")
-    files = [(top or Path.home()) / configured if configured else usual]
-    if top:
-        own = _ask(top, "rev-parse", "--git-path", "info/exclude").strip()
-        files.append(top / (own or ".git/info/exclude"))
-    return files
+def setup(top: Path) -> Setup:
+    listed = _ask(
+        top, "config", "-z", "--path", "--get-regexp", r"^core\.(excludesfile|ignorecase)$"
+    )
+    config = {name: value for name, _, value in (e.partition("\n") for e in listed.split("\0"))}
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore").expanduser()
+    users = top / (config.get("core.excludesfile") or usual)
+    if not is_repository(str(top)):
+        return Setup([users])
+    asked = _ask(top, "rev-parse", *(word for name in _STATE for word in ("--git-path", name)))
+    found = asked.split("\n")[:-1]
+    paths = found if len(found) == len(_STATE) else [f".git/{name}" for name in _STATE]
+    index, exclude, *others = (top / path for path in paths)
+    fold_case = config.get("core.ignorecase", "").lower() in ("true", "yes", "on", "1")
+    return Setup([users, exclude], fold_case, index, tuple(others))
 
 
 def origin(folder: Path) -> tuple[str, str]:
@@ -44,12 +65,14 @@ def _ask(folder: Path, *arguments: str) -> str:
     guarded = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]
     local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     environment = {name: value for name, value in os.environ.items() if name not in local}
+    # A partial clone fetches what it lacks, by whatever command its configuration names.
+    offline = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *guarded, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env=environment | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
+            env=environment | offline,
             timeout=20,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )

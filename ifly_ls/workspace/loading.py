@@ -1,6 +1,7 @@
 """Loading a model in the background, so that a download holds up no request."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -13,6 +14,7 @@ class Loading(Generic[T]):
     def __init__(self, load: Callable[[], T], then: Callable[[], None] = lambda: None) -> None:
         self.value: T | None = None
         self.fault = ""
+        self.started = time.monotonic()
         self.done = threading.Event()
 
         def run() -> None:

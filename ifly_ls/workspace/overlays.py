@@ -18,39 +18,42 @@ class Overlays:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._views: dict[tuple[Path, bool], tuple[Hashable, Shards]] = {}
-        self._merged: tuple[list[Segment], Segment] | None = None
+        self._merged: dict[Path, tuple[list[Segment], Segment]] = {}
 
     def over(
         self,
         state: FolderState,
-        parses: Sequence[Parse],
+        unsaved: Sequence[Parse],
         edited: Parse | None,
         hidden: frozenset[str],
+        hidden_folders: tuple[str, ...] = (),
     ) -> Shards:
-        others = [p.segment(state.model) for p in parses if _differs(state.shards, p)]
-        own = [edited.segment(state.model)] if edited and _differs(state.shards, edited) else []
-        if not (others or own or hidden):
+        others = [parse.segment(state.model) for parse in unsaved]
+        is_new = edited and state.shards.find(edited.file.path, edited.file.digest) is None
+        own = [edited.segment(state.model)] if edited and is_new else []
+        if not (others or own or hidden or hidden_folders):
             return state.shards
-        slot, key = (state.root, edited is None), (state.shards, *others, *own, hidden)
+        slot = state.root, edited is None
+        key = state.shards, *others, *own, hidden, hidden_folders
         with self._lock:
             if slot not in self._views or self._views[slot][0] != key:
                 shadowed = hidden.union(segment.files[0].path for segment in others + own)
-                extra = map(Shard.of, self._as_one(others) + own)
+                if hidden_folders:
+                    paths = (file.path for _, file in state.shards.files())
+                    shadowed = shadowed.union(p for p in paths if p.startswith(hidden_folders))
+                extra = map(Shard.of, self._as_one(state.root, others) + own)
                 self._views[slot] = key, Shards([*state.shards.without(shadowed).parts, *extra])
             return self._views[slot][1]
 
     def clear(self) -> None:
         with self._lock:
             self._views.clear()
+            self._merged.clear()
 
-    def _as_one(self, segments: list[Segment]) -> list[Segment]:
+    def _as_one(self, root: Path, segments: list[Segment]) -> list[Segment]:
         if len(segments) < 2:
             return segments
-        if not self._merged or self._merged[0] != segments:
-            self._merged = segments, merge([(segment, np.ones(1, bool)) for segment in segments])
-        return [self._merged[1]]
-
-
-def _differs(shards: Shards, parse: Parse) -> bool:
-    number = shards.find(parse.file.path)
-    return number is None or shards.file(number).digest != parse.file.digest
+        if root not in self._merged or self._merged[root][0] != segments:
+            whole = merge([(segment, np.ones(1, bool)) for segment in segments])
+            self._merged[root] = segments, whole
+        return [self._merged[root][1]]

@@ -1,26 +1,28 @@
 """The workspace as one request sees it: documents and indexes as they were when it arrived."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.settings import Settings
 from ifly_ls.core.text import decode
 from ifly_ls.core.uris import canonical, path_of
-from ifly_ls.index.admission import Skipped, is_secret, read_bytes
+from ifly_ls.index.admission import Skipped, is_secret, read_bytes, refusal
 from ifly_ls.index.model import Model
 from ifly_ls.index.shards import Shards
 from ifly_ls.search.engine import Source
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.folder import Folder, FolderState
 from ifly_ls.workspace.overlays import Overlays
-from ifly_ls.workspace.parses import Parse, Parses
+from ifly_ls.workspace.parses import Parse
+from ifly_ls.workspace.parsing import Parses
 from ifly_ls.workspace.tree import Tree, stamp
 
-_LOADING_SECONDS = 3.0
+_UNSAVED_SECONDS = 2.0  # for all of a request's unsaved documents together
 _LARGEST_FILE = 64 << 20
 
 
@@ -36,23 +38,42 @@ class FolderView:
 
     @cached_property
     def source(self) -> Source:
-        return Source(self.state.repository, self.shards())
+        """For search. A workspace folder inside this one answers for its own files."""
+        roots = (folder.root for folder in self.snapshot.folders if folder is not self)
+        inner = (root.relative_to(self.root) for root in roots if root.is_relative_to(self.root))
+        shards = self.shards(hidden_folders=tuple(f"{root.as_posix()}/" for root in inner))
+        return Source(self.state.repository, shards)
 
-    def shards(self, edited: Parse | None = None) -> Shards:
+    @cached_property
+    def tree(self) -> Tree:
+        settings = self.snapshot.folder_settings.get(self.root, self.snapshot.settings)
+        return self.state.tree or Tree(self.root, settings.index)
+
+    def shards(self, edited: Parse | None = None, hidden_folders: tuple[str, ...] = ()) -> Shards:
         """The index with unsaved text in place of the disk's; `edited` stands for its document."""
-        snapshot, parses = self.snapshot, []
+        snapshot, unsaved = self.snapshot, {}
         hidden = {path for root, path in snapshot.hidden if root == self.root}
         for document in snapshot.documents:
-            folder, path = snapshot.place(document)
-            if folder is not self or (edited and document.uri == edited.document.uri):
+            root, path = locate(document, [self.root])
+            if root is None or path in hidden or (edited and path == edited.file.path):
                 continue
-            if path in hidden or snapshot.is_withheld(document):
-                hidden.add(path)
-            elif parse := snapshot.parse(document):
-                parses.append(parse)
-            else:
-                hidden.add(path)
-        return snapshot.overlays.over(self.state, parses, edited, frozenset(hidden))
+            if self.state.shards.find(path, document.digest) is None:
+                unsaved[path] = self._showable(document, path)
+        hidden.update(path for path, parse in unsaved.items() if parse is None)
+        parses = [unsaved[path] for path in sorted(unsaved)]
+        return snapshot.overlays.over(
+            self.state, list(filter(None, parses)), edited, frozenset(hidden), hidden_folders
+        )
+
+    def _showable(self, document: Document, path: str) -> Parse | None:
+        """The parse of unsaved text that the index would admit if it were saved."""
+        snapshot = self.snapshot
+        if snapshot.place(document)[0] is not self or snapshot.is_withheld(document):
+            return None
+        if refusal(path, document.size, self.tree.settings.max_file_bytes):
+            return None
+        parse = snapshot.parse_unsaved(document)
+        return parse if parse and not parse.refusal else None
 
 
 @dataclass(frozen=True)
@@ -70,10 +91,7 @@ class Snapshot:
 
     @cached_property
     def folders(self) -> list[FolderView]:
-        for folder, state in self.states:
-            if state is None:
-                folder.loaded.wait(_LOADING_SECONDS)
-        return [FolderView(self, folder, state or folder.state) for folder, state in self.states]
+        return [FolderView(self, f, state or f.loaded_state()) for f, state in self.states]
 
     @property
     def documents(self) -> list[Document]:
@@ -102,6 +120,8 @@ class Snapshot:
         if file is None or not os.path.lexists(file):
             raise InputError(f"uri: unknown document {uri}: it is not open, and no file on disk.")
         try:
+            if os.path.isdir(file):  # noqa: PTH112
+                raise Skipped("a folder")
             data = read_bytes(file, _LARGEST_FILE)
             if len(data) > _LARGEST_FILE:
                 raise Skipped("oversized: larger than 64 MiB")
@@ -123,24 +143,36 @@ class Snapshot:
     def is_withheld(self, document: Document) -> bool:
         """Secret or ignored: never shown from another file, and never sent."""
         folder, path = self.place(document)
-        if is_secret(
-            document.path.as_posix() if document.path and not folder else path, document.text
-        ):
-            return True
         if folder is None:
-            return False
-        tree = folder.state.tree or Tree(folder.root, self.settings_for(document).index)
-        return tree.ignores(path) or tree.link_refusal(path) is not None
+            return document.has_secret_name or document.holds_key
+        return is_secret(path) or folder.tree.withholds(path) or document.holds_key
 
     def parse(self, document: Document, seconds: float = 1.0) -> Parse | None:
-        """The parse of this very text, or None with a notice if it is late."""
+        """The parse of this very text; None, with a notice, if the last outline must serve."""
         _, path = self.place(document)
         parse = self.parses.exact(document, path, None if self.patient else seconds)
-        if parse is None:
-            self.remarks.append(f"The parser is late with {path}, so its last outline is used.")
-        elif parse.file.fault:
+        if parse and not parse.file.fault:
+            return parse
+        last = self.parses.latest(document)
+        if parse and (last is None or last is parse or not last.outline.symbols):
             self.remarks.append(f"{path}: {parse.file.fault}.")
+            return parse
+        cause = parse.file.fault.partition(";")[0] if parse else "the parser is late"
+        outcome = "its last outline is used" if last else "it has no outline yet"
+        self.remarks.append(f"{path}: {cause}, so {outcome}.")
+        return None
+
+    def parse_unsaved(self, document: Document) -> Parse | None:
+        """For a document that the request is not about, and that must not hold it up."""
+        _, path = self.place(document)
+        seconds = None if self.patient else self._unsaved_deadline - time.monotonic()
+        if (parse := self.parses.exact(document, path, seconds)) is None:
+            self.remarks.append(f"{path}: the parser is late, so its unsaved text is left out.")
         return parse
+
+    @cached_property
+    def _unsaved_deadline(self) -> float:
+        return time.monotonic() + _UNSAVED_SECONDS
 
     def with_document(self, document: Document) -> "Snapshot":
         return replace(self, opened={**self.opened, document.uri: document}, remarks=[])
@@ -155,10 +187,10 @@ class Snapshot:
             file = shards.file(number)
             for folder in self.folders if file.stamp else ():  # unsaved text has no stamp
                 known = folder.state.shards.find(file.path)
-                if known is not None and folder.state.shards.file(known) is file:
-                    if _stamp_now(folder.root / file.path) not in (file.stamp, None):
-                        stale.append((folder.root, file.path))
-                        folder.keeper.refresh([file.path])
+                is_its = known is not None and folder.state.shards.file(known) is file
+                if is_its and _stamp_now(folder.root / file.path) not in (file.stamp, None):
+                    stale.append((folder.root, file.path))
+                    folder.keeper.refresh([file.path])
         if not stale:
             return None
         fresh = self.hiding(stale)
@@ -167,15 +199,20 @@ class Snapshot:
 
 
 def locate(document: Document, roots: Sequence[Path]) -> tuple[Path | None, str]:
-    if document.path is None:
-        return None, document.uri
+    """The innermost root that holds a document, and its path there."""
+    return _locate(document.uri, tuple(roots))
+
+
+@lru_cache(maxsize=4096)
+def _locate(uri: str, roots: tuple[Path, ...]) -> tuple[Path | None, str]:
+    if (path := path_of(uri)) is None:
+        return None, uri
     for spell in (str, os.path.realpath):  # an editor may resolve the link that a root is
-        file = spell(document.path)
+        file = Path(spell(path))
         for root in sorted(roots, key=lambda root: -len(root.parts)):
-            top = os.path.join(spell(root), "")  # noqa: PTH118
-            if file.startswith(top):
-                return root, file[len(top) :].replace(os.sep, "/")
-    return None, document.path.name
+            if (top := Path(spell(root))) in file.parents:
+                return root, file.relative_to(top).as_posix()
+    return None, path.name
 
 
 def _stamp_now(file: Path) -> str | None:

@@ -1,96 +1,130 @@
-"""The files under a root that git would not ignore, found with or without git."""
+"""The files under a root that belong in its index, each with a stamp that tells when it changes."""
 
 import os
 import stat
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ifly_ls.core.layers import PROJECT_FILE
 from ifly_ls.core.settings import IndexSettings
-from ifly_ls.index.admission import SECRET, is_secret, refusal
-from ifly_ls.workspace import git
-from ifly_ls.workspace.patterns import Patterns
+from ifly_ls.index.admission import IRREGULAR, SECRET, is_secret, refusal
+from ifly_ls.workspace.ignoring import RULE_FILES, Ignoring
 
-RULE_FILES = (".gitignore", ".iflyignore")
-_NEVER = frozenset({".git", ".hg", ".svn", ".jj"})
-
-
-@dataclass(frozen=True)
-class _Rules:
-    """What holds for the entries of one folder. Paths are from the top of the work tree."""
-
-    git: tuple[Patterns, ...] = ()  # the strongest last
-    ours: tuple[Patterns, ...] = ()
-    tracked: frozenset[str] = frozenset()  # with the folders above them
-    ignored: bool = False  # git ignores the folder itself
-    included: bool = False  # `index.include` names it
+_SHAPING = frozenset({*RULE_FILES, PROJECT_FILE, ".git"})
 
 
 @dataclass
 class Listing:
     stamps: dict[str, str] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)  # why a listed file is not to be read
+    folders: set[str] = field(default_factory=set)  # each with a last `/`, but the root is ""
+    links: dict[str, Path] = field(default_factory=dict)  # and where each leads
+
+    def refuse(self, path: str, reason: str) -> None:
+        self.stamps[path] = self.refused[path] = reason
 
 
 class Tree:
     """Remembers the rules that it has read, so make a new one when they may have changed."""
 
     def __init__(self, root: Path, settings: IndexSettings) -> None:
-        self.root, self._settings = root, settings
+        self.root, self.settings = root, settings
         self._real = Path(os.path.realpath(root))
-        self._top = git.work_tree(self._real) or self._real
-        self._start_at(self._top)
-        # A root that its repository ignores was opened on purpose, and stands alone.
-        if self._prefix and (not (rules := self._rules_in(self._prefix)) or rules.ignored):
-            self._start_at(self._real)
+        self._identity = _identity(self._real)
+        self._ignoring = Ignoring(self._real, settings)
+        self._withheld: dict[str, bool] = {}
 
-    def scan(self) -> Listing:
+    def scan(self, before_reading: Callable[[str], None] = lambda folder: None) -> Listing:
         listing, pending = Listing(), [""]
         while pending:
             folder = pending.pop()
-            rules = self._rules_in(self._prefix + folder)
-            if rules is None:
-                continue
+            listing.folders.add(folder)
+            before_reading(folder)
             try:
-                with os.scandir(self._real / folder) as entries:
-                    kinds = [(e.name, e.is_dir(follow_symlinks=False)) for e in entries]
+                with os.scandir(f"{self._real}/{folder}") as entries:
+                    kinds = [(folder + entry.name, _is_folder(entry)) for entry in entries]
             except OSError as error:
-                if folder and not isinstance(error, FileNotFoundError):
-                    _refuse(listing, folder.removesuffix("/"), f"unreadable: {error.strerror}")
+                if not isinstance(error, FileNotFoundError | NotADirectoryError):
+                    listing.refuse(folder[:-1] or ".", f"unreadable: {error.strerror}")
                 continue
-            for name, is_folder in kinds:
-                if is_folder:
-                    pending.append(f"{folder}{name}/")
-                elif self._admits(rules, self._prefix + folder + name):
-                    self.examine(listing, folder + name)
+            for path, is_folder in kinds:
+                if not self.ignores(path, is_folder):
+                    pending.append(f"{path}/") if is_folder else self._examine(listing, path)
         return listing
 
-    def examine(self, listing: Listing, path: str) -> None:
-        """Bring one file's entry up to date."""
-        listing.stamps.pop(path, None)
-        listing.refused.pop(path, None)
+    def revise(self, listing: Listing, paths: Collection[str]) -> list[str] | None:
+        """Bring these paths' entries up to date, and give those that count.
+
+        None if more may have changed than these very files: then it takes a new scan.
+        """
+        if any(self._reshapes(listing, path) for path in paths):
+            return None
+        touched = {path for path in paths if path and not self.ignores(path)}
+        if listing.links and touched:
+            targets = {self._real / path for path in touched}
+            touched.update(link for link, target in listing.links.items() if target in targets)
+        for path in paths:
+            self._withheld.pop(path, None)
+        for path in touched:
+            listing.stamps.pop(path, None)
+            listing.refused.pop(path, None)
+            self._examine(listing, path)
+        return list(touched)
+
+    def is_outdated(self) -> bool:
+        """Whether something has changed that a watch on the root's folders does not show."""
+        return _identity(self._real) != self._identity or self._ignoring.is_outdated()
+
+    def ignores(self, path: str, is_folder: bool = False) -> bool:
+        return self._ignoring.ignores(path, is_folder)
+
+    def withholds(self, path: str) -> bool:
+        """Whether a path is ignored, or leads to what may not be read."""
+        if (verdict := self._withheld.get(path)) is None:
+            verdict = self.ignores(path) or self._link_refusal(path) is not None
+            self._withheld[path] = verdict
+        return verdict
+
+    def _reshapes(self, listing: Listing, path: str) -> bool:
+        folder, slash, name = path.rpartition("/")
+        if folder + slash not in listing.folders:  # ignored, or new and not reported yet
+            return not self.ignores(folder, is_folder=True)
+        if name in _SHAPING or f"{path}/" in listing.folders or path in listing.links:
+            return True
+        try:
+            mode = os.lstat(f"{self._real}/{path}").st_mode
+        except OSError:
+            return False
+        is_folder = stat.S_ISDIR(mode)
+        if is_folder and path in listing.stamps:
+            return True
+        return (is_folder or stat.S_ISLNK(mode)) and not self.ignores(path, is_folder)
+
+    def _examine(self, listing: Listing, path: str) -> None:
         file = f"{self._real}/{path}"
         try:
             status = os.lstat(file)
             if stat.S_ISLNK(status.st_mode):
-                if reason := self.link_refusal(path):
-                    return _refuse(listing, path, reason)
-                status = os.stat(file)  # noqa: PTH116
+                listing.links[path] = Path(os.path.realpath(file))
+                if reason := self._link_refusal(path):
+                    return listing.refuse(path, reason)
+                status = Path(file).stat()
         except OSError as error:
-            if not isinstance(error, FileNotFoundError | NotADirectoryError) or os.path.lexists(
-                file
-            ):
-                _refuse(listing, path, f"unreadable: {error.strerror}")
+            is_gone = isinstance(error, FileNotFoundError | NotADirectoryError)
+            if path in listing.links or not is_gone:
+                listing.refuse(path, f"unreadable: {error.strerror}")
             return None
-        if stat.S_ISDIR(status.st_mode):  # a link to a folder that is indexed under its own name
-            return None
-        if reason := refusal(path, status.st_size, self._settings.max_file_bytes):
-            return _refuse(listing, path, reason)
+        if not stat.S_ISREG(status.st_mode):
+            # A link to a folder: that is indexed under its own name.
+            return None if stat.S_ISDIR(status.st_mode) else listing.refuse(path, IRREGULAR)
+        if reason := refusal(path, status.st_size, self.settings.max_file_bytes):
+            return listing.refuse(path, reason)
         listing.stamps[path] = stamp(status)
         return None
 
-    def link_refusal(self, path: str) -> str | None:
+    def _link_refusal(self, path: str) -> str | None:
         """Why what a path leads to may not be read, though the path itself looks harmless."""
         target = Path(os.path.realpath(self._real / path))
         if target == self._real / path:
@@ -102,95 +136,23 @@ class Tree:
             return SECRET
         return "a link to an ignored file" if self.ignores(inside) else None
 
-    def ignores(self, path: str, is_folder: bool = False) -> bool:
-        if is_folder:
-            return self._rules_in(f"{self._prefix}{path}/") is None
-        rules = self._rules_in(self._prefix + path[: path.rfind("/") + 1])
-        return rules is None or not self._admits(rules, self._prefix + path)
-
-    def _start_at(self, top: Path) -> None:
-        self._top = top
-        self._prefix = "".join(f"{part}/" for part in self._real.relative_to(top).parts)
-        self._exclude = Patterns(self._settings.exclude, self._prefix)
-        self._include = Patterns(self._settings.include, self._prefix)
-        self._known: dict[str, _Rules | None] = {"": self._enter(_Rules(), "")}
-
-    def _rules_in(self, folder: str) -> _Rules | None:
-        """None for a folder of which nothing is indexed."""
-        end = 0
-        while folder not in self._known:
-            start, end = end, folder.index("/", end) + 1
-            if folder[:end] not in self._known:
-                above = self._known[folder[:start]]
-                self._known[folder[:end]] = above and self._descend(above, folder[: end - 1])
-        return self._known[folder]
-
-    def _descend(self, above: _Rules, path: str) -> _Rules | None:
-        if self._excluded(above, path, True):
-            return None
-        ignored = above.ignored or _named(above.git, path, True)
-        included = self._included(above, path, True)
-        if ignored and path not in above.tracked and not self._include:
-            return None
-        return self._enter(replace(above, ignored=ignored, included=included), f"{path}/")
-
-    def _enter(self, rules: _Rules, folder: str) -> _Rules:
-        place = self._top / folder
-        is_repository = os.path.lexists(place / ".git")
-        if (is_repository and not rules.ignored) or not folder:
-            excludes = git.exclude_files(place if is_repository else None)
-            files = [folder + path for path in git.tracked(place)] if is_repository else []
-            rules = replace(
-                rules,
-                git=tuple(filter(None, (Patterns.read(file, folder) for file in excludes))),
-                tracked=_with_folders(files),
-            )
-        gits, ours = (Patterns.read(place / name, folder) for name in RULE_FILES)
-        if gits:
-            rules = replace(rules, git=(*rules.git, gits))
-        return replace(rules, ours=(*rules.ours, ours)) if ours else rules
-
-    def _admits(self, rules: _Rules, path: str) -> bool:
-        if self._excluded(rules, path, False):
-            return False
-        if path in rules.tracked or self._included(rules, path, False):
-            return True
-        return not (rules.ignored or _named(rules.git, path, False))
-
-    def _excluded(self, rules: _Rules, path: str, is_folder: bool) -> bool:
-        if len(path) < len(self._prefix):
-            return False
-        if path.rpartition("/")[2] in _NEVER:
-            return True
-        return _named(rules.ours, path, is_folder) or bool(self._exclude.verdict(path, is_folder))
-
-    def _included(self, rules: _Rules, path: str, is_folder: bool) -> bool:
-        verdict = self._include.verdict(path, is_folder)
-        return rules.included if verdict is None else verdict
-
 
 def stamp(status: os.stat_result) -> str:
     # A clock of whole seconds cannot tell a second write from the first until it has moved on.
     unsure = status.st_mtime_ns % 10**9 == 0 and abs(time.time() - status.st_mtime) < 2
-    marks = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, time.time_ns() * unsure)
-    return "-".join(map(str, marks))
+    times = f"{status.st_mtime_ns:x}-{status.st_ctime_ns:x}-{time.time_ns() if unsure else 0}"
+    return f"{status.st_ino:x}-{status.st_size:x}-{times}"
 
 
-def _refuse(listing: Listing, path: str, reason: str) -> None:
-    listing.stamps[path] = listing.refused[path] = reason
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """A real one: not a link, and not one of Windows' junctions, which can loop too."""
+    if not entry.is_dir(follow_symlinks=False):
+        return False
+    return os.name != "nt" or os.path.realpath(entry.path) == os.path.normpath(entry.path)
 
 
-def _named(layers: tuple[Patterns, ...], path: str, is_folder: bool) -> bool:
-    for patterns in reversed(layers):
-        if (verdict := patterns.verdict(path, is_folder)) is not None:
-            return verdict
-    return False
-
-
-def _with_folders(files: Iterable[str]) -> frozenset[str]:
-    paths: set[str] = set()
-    for path in files:
-        while path and path not in paths:
-            paths.add(path)
-            path = path.rpartition("/")[0]
-    return frozenset(paths)
+def _identity(folder: Path) -> int | None:
+    try:
+        return folder.stat().st_ino
+    except OSError:
+        return None

@@ -1,6 +1,7 @@
 """Everything that changes while ifly-ls runs. Requests read it through snapshots."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,18 +10,21 @@ from ifly_ls.core import layers, metrics
 from ifly_ls.core.errors import Cancelled
 from ifly_ls.core.progress import Progress, Report, unreported
 from ifly_ls.core.settings import Settings
+from ifly_ls.index import hub
 from ifly_ls.index import model as models
 from ifly_ls.index.index import Changes
 from ifly_ls.index.model import Model
 from ifly_ls.index.pool import POOL
 from ifly_ls.workspace.document import Document
-from ifly_ls.workspace.folder import Folder, FolderState, Needs, clear_abandoned
+from ifly_ls.workspace.folder import Folder, FolderState, Needs
+from ifly_ls.workspace.homes import clear_abandoned
 from ifly_ls.workspace.loading import Loading
 from ifly_ls.workspace.overlays import Overlays
-from ifly_ls.workspace.parses import Parses
+from ifly_ls.workspace.parsing import Parses
 from ifly_ls.workspace.snapshot import Snapshot, locate
 
 T = TypeVar("T")
+_DOWNLOAD_SECONDS = 2.0  # how long an index waits for a download before keywords go first
 
 
 class Workspace:
@@ -33,7 +37,10 @@ class Workspace:
         report: Report = unreported,
         warn: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """`overrides` are layers of settings over the files'; `warn` hears of faults in any."""
+        """`overrides` are layers of settings over the files'; `warn` hears of faults in any.
+
+        With `watch` the folders are indexed at once and follow the disk; without, when asked.
+        """
         self.metrics = metrics.Metrics()
         self.parses = Parses(self.metrics)
         self._overlays = Overlays()
@@ -46,10 +53,13 @@ class Workspace:
         self._services: dict[Callable[[Any], Any], Any] = {}
         self._listeners: list[Callable[[FolderState], None]] = []
         self._report = report
-        self._needs = Needs(self._read_settings, lambda: self._model, report, self._indexed, watch)
+        self._needs = Needs(self._read_settings, self._model_to_use, report, self._indexed, watch)
         self._general = self._read_settings(None)
         self._model = self._load_model()
-        clear_abandoned()
+        # A disk that does not answer must not hold up an editor; the CLI would not wait for it.
+        clearing = threading.Thread(target=clear_abandoned, name="ifly-clear", daemon=True)
+        clearing.start()
+        clearing.join(0 if watch else 2)
         for root in roots:
             self.add_folder(root)
 
@@ -65,15 +75,21 @@ class Workspace:
         """None while it is loading; `wait_for_model` waits."""
         return self._model.value
 
+    @property
+    def model_fault(self) -> str:
+        return self._model.fault
+
     def wait_for_model(self, cancelled: threading.Event | None = None) -> Model | None:
         loading = self._model
         if not loading.done.wait(1):
-            self._report(Progress("Fetching the model", 0, 0))
-            while not loading.done.wait(0.1):
-                if cancelled and cancelled.is_set():
-                    raise Cancelled
-            self._report(Progress("Fetching the model", 1, 1))
-        return loading.value
+            self._report(Progress("Loading the model", 0, 0))
+            try:
+                while not loading.done.wait(0.1):
+                    if cancelled and cancelled.is_set():
+                        raise Cancelled
+            finally:
+                self._report(Progress("Loading the model", 1, 1))
+        return loading.value if loading is self._model else self.wait_for_model(cancelled)
 
     def configure(self, overrides: Iterable[Any]) -> None:
         with self._lock:
@@ -98,11 +114,20 @@ class Workspace:
 
     def _load_model(self, refresh: bool = False) -> Loading[Model | None]:
         def reindex() -> None:
-            for folder in list(self._folders.values()):
+            for folder in self._folders.values() if self._needs.watch else ():
                 folder.refresh(())
 
         setting = self._general.embedding.model
         return Loading(lambda: models.load(setting, refresh), reindex)
+
+    def _model_to_use(self, current: Model | None) -> Model | None:
+        loading = self._model
+        if current is None and not loading.done.is_set():
+            is_quick = not self._needs.watch or hub.is_stored(self._general.embedding.model)
+            loading.done.wait(
+                None if is_quick else loading.started + _DOWNLOAD_SECONDS - time.monotonic()
+            )
+        return loading.value if loading.done.is_set() else current
 
     # Folders
 
@@ -112,6 +137,7 @@ class Workspace:
                 self._read_settings(root)
                 folder = Folder(root, name or root.name, self._needs)
                 self._folders = self._folders | {root: folder}
+                self._place_documents()
 
     def remove_folder(self, root: Path) -> None:
         with self._lock:
@@ -119,12 +145,19 @@ class Workspace:
                 self._folders = {r: f for r, f in self._folders.items() if r != root}
                 folder.close()
                 self._overlays.clear()
+                self._place_documents()
+
+    def _place_documents(self) -> None:
+        for document in self._documents.values():
+            self.parses.follow(document, locate(document, list(self._folders))[1])
 
     def reindex(self, force: bool = False, cancelled: threading.Event | None = None) -> Changes:
         """Wait until every index matches the disk. Gives what changed since this was last asked."""
         cancelled = cancelled or threading.Event()
-        if force or (self._model.done.is_set() and self._model.fault):
-            self._model = self._load_model(refresh=force)
+        with self._lock:
+            self.configure(self._overrides)  # the files of settings may have changed too
+            if force or self._model.fault:
+                self._model = self._load_model(refresh=force)
         self.wait_for_model(cancelled)
         folders = list(self._folders.values())
         tickets = [folder.reindex(force) for folder in folders]
@@ -134,8 +167,11 @@ class Workspace:
         return Changes(*map(sum, zip(*changes, strict=True)))
 
     def wait_until_indexed(self, cancelled: threading.Event | None = None) -> None:
+        folders = list(self._folders.values())
+        for folder in folders:
+            folder.refresh(())  # its scan need not wait for the model
         self.wait_for_model(cancelled)
-        for folder in list(self._folders.values()):
+        for folder in folders:
             folder.wait(folder.refresh(()), cancelled or threading.Event())
 
     def on_indexed(self, listener: Callable[[FolderState], None]) -> None:
@@ -163,8 +199,8 @@ class Workspace:
     def saved(self, document: Document) -> None:
         """Sooner than the watcher would tell, and where it cannot."""
         root, path = locate(document, list(self._folders))
-        if root:
-            self._folders[root].refresh([path])
+        if root and (folder := self._folders.get(root)):
+            folder.refresh([path])
 
     def drop(self, uri: str) -> None:
         self._documents = {u: document for u, document in self._documents.items() if u != uri}

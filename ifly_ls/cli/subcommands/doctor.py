@@ -11,7 +11,7 @@ from ifly_ls.completion.suggest import health as completion_health
 from ifly_ls.core import folders, layers
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.records import Record, plain
-from ifly_ls.index import model as models
+from ifly_ls.core.text import inert
 from ifly_ls.knowledge import health as knowledge_health
 
 
@@ -32,7 +32,10 @@ def run(options: Namespace) -> int:
             checks.append(check)
             if not options.json:
                 for line in check.faults or [check.finding]:
-                    print(f"{'FAULT' if check.faults else 'ok':6}{check.name:12}{line}", flush=True)
+                    print(
+                        f"{'FAULT' if check.faults else 'ok':6}{check.name:12}{inert(line)}",
+                        flush=True,
+                    )
     failed = [check.name for check in checks if check.faults]
     if options.json:
         print_json(plain({"ok": not failed, "checks": checks}))
@@ -60,12 +63,10 @@ def _checks(session: Session) -> Iterator[Check]:
 
 
 def _model(session: Session) -> Check:
-    session.workspace.wait_for_model()
-    try:
-        model = models.load(session.workspace.settings.embedding.model)
-    except IflyError as error:
+    model = session.workspace.wait_for_model()
+    if fault := session.workspace.model_fault:
         advice = "Reach huggingface.co once, or set embedding.model to a model2vec folder or none."
-        return Check("model", "", [f"{error}. {advice}"])
+        return Check("model", "", [f"{fault}. {advice}"])
     return Check("model", f"{model.name} in {model.path}" if model else "none, as set", [])
 
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ifly_ls.cli.session import Session, add_common
+from ifly_ls.core.text import inert
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +19,8 @@ def run(options: Namespace) -> None:
 
 
 def _print(outline: dict[str, Any]) -> None:
-    print(f"{outline['path']} ({', '.join(filter(None, (outline['lang'], outline['namespace'])))})")
+    kind = ", ".join(filter(None, (outline["lang"], outline["namespace"])))
+    lines = [f"{outline['path']} ({kind})"]
     for entry in outline["imports"]:
-        print(f"  {entry['module']}" + (f" → {entry['filePath']}" if entry["filePath"] else ""))
-    print(f"\n{outline['structure']}")
+        lines.append(f"  {' → '.join(filter(None, (entry['module'], entry['filePath'])))}")
+    print(inert("\n".join([*lines, "", outline["structure"]])))

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ifly_ls.cli.session import Session, add_common
+from ifly_ls.core.text import inert
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,4 +23,4 @@ def _print(status: dict[str, Any]) -> None:
     print(f"Model    {status['model']['name'] if status['model'] else 'none'}")
     print(f"Skipped  {len(status['skipped']):,}")
     for file in status["skipped"]:
-        print(f"  {file['filePath']}: {file['reason']}")
+        print(inert(f"  {file['filePath']}: {file['reason']}"))

@@ -8,7 +8,6 @@ from lsprotocol import types
 
 from ifly_ls.commands.table import Call, execute, table
 from ifly_ls.core.errors import InputError
-from ifly_ls.core.records import nearest
 from ifly_ls.lsp.server import Server
 
 
@@ -19,8 +18,7 @@ def register(server: Server) -> None:
     @server.request(types.WORKSPACE_EXECUTE_COMMAND)
     def execute_command(call: Call, params: types.ExecuteCommandParams) -> Any:
         name, arguments, token = params.command, params.arguments or [None], params.work_done_token
-        if name not in server.commands:
-            raise InputError(f"There is no command {name}; did you mean {nearest(name, table())}?")
+        run = server.commands.get(name) or partial(_execute, name)
         if len(arguments) > 1:
             raise InputError(f"arguments: {name} takes one object, not {len(arguments)} values.")
 
@@ -28,7 +26,7 @@ def register(server: Server) -> None:
             server.protocol.notify("ifly/stream", {"token": token, "text": text})
 
         call = call if token is None else replace(call, stream=stream)
-        return server.commands[name](call, arguments[0])
+        return run(call, arguments[0])
 
 
 def _execute(name: str, call: Call, argument: Any) -> Any:

@@ -82,7 +82,11 @@ def _outlive(server: Server, editor: int) -> None:
         process = psutil.Process(editor)
     except (psutil.Error, ValueError, OverflowError):
         return  # it runs in another container or on another machine
-    with suppress(psutil.NoSuchProcess):
+    try:
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_PARENT_SECONDS)
+    except psutil.AccessDenied:
+        return
+    except psutil.NoSuchProcess:
+        pass
     server.leave(1)

@@ -30,7 +30,7 @@ def register(server: Server) -> None:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 ends = (change.range.start, change.range.end)
                 span = Range(*(Position(at.line, at.character) for at in ends))
-                start = document.clamped(span.start, server.encoding)
+                start = document.clamped(min(span.start, span.end), server.encoding)
             document = document.edited(span, text, params.text_document.version, server.encoding)
         server.session.put(document)
         *above, last = with_lf(text).split("\n")
