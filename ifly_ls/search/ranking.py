@@ -17,7 +17,7 @@ from ifly_ls.syntax.outline import Kind
 # A chunk that has every word of the query gains these, each word counting by its rarity.
 _PRESENT, _REPEATED, _LEADING, _TITLED = 0.5, 0.3, 0.2, 0.2
 _CHUNK_COSINE, _FILE_COSINE, _FILE_KEYWORDS, _DEFINITION = 1.0, 1.2, 0.4, 4.0
-_COMPLETE = 0.7
+_EVERY_WORD, _WHOLE_NAME = 0.3, 1.5
 _BY_ROLE = np.array([0.2, 0.0, 0.1], np.float32)  # in the order of index.roles.Role
 _BY_KIND = np.zeros(256, np.float32)
 _BY_KIND[[Kind.FUNCTION, Kind.CLASS]] = 0.25, 0.05
@@ -87,7 +87,7 @@ def _keywords(shards: Shards, query: Query) -> tuple[Array, Array]:
     total /= np.float32(sum(worths) or 1)
     # Where few chunks have every word, one of them is meant. A name is always meant to the letter.
     complete = np.flatnonzero(present == max(len(query.concepts), 1))
-    total[complete] += 2 * _COMPLETE if query.name else _COMPLETE / max(len(complete), 1) ** 0.5
+    total[complete] += _WHOLE_NAME if query.name else _EVERY_WORD / max(len(complete), 1) ** 0.5
     return total, in_file / max(in_file.max(), 1e-9)
 
 
