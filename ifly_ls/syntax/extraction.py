@@ -17,6 +17,7 @@ from ifly_ls.syntax.queries import KINDS, Captures, Match, Patterns, Settings, d
 from ifly_ls.syntax.source import Source
 
 MAX_DEPTH = 200  # definitions within definitions
+_VALUES = (Kind.FIELD, Kind.VARIABLE)
 
 
 class _Place(NamedTuple):
@@ -43,6 +44,8 @@ class _Walk:
     def __init__(self, source: bytes, patterns: Patterns, table: Language, path: PurePosixPath):
         self.source, self.table, self.path = Source(source, table), table, path
         self.settings = patterns.settings
+        self.private_name = pattern(table.private_name).match
+        self.private_words = pattern(table.private_words).search
         self.cursor = ts.QueryCursor(patterns.query)
         self.cursor.set_max_start_depth(0)
         self.symbols: list[Symbol] = []
@@ -109,8 +112,9 @@ class _Walk:
             if "module" in captures:
                 self._import(captures, settings)
                 imported = True
-            elif role := next((name for name in captures if name in KINDS), None):
+            elif roles := KINDS.keys() & captures.keys():
                 if not imported:
+                    role = roles.pop()
                     self._define(KINDS[role], captures[role][0], captures, settings, place)
             elif "wrapper" in captures:
                 before = len(self.symbols)
@@ -156,7 +160,7 @@ class _Walk:
             return
         if "owner" in captures:
             owner = typenames.bare(self.source.text(captures["owner"][0]), table)
-        if kind in (Kind.FIELD, Kind.VARIABLE):
+        if kind in _VALUES:
             kind = Kind.FIELD if owner else Kind.VARIABLE
             if "once" in settings and (owner, name) in self.fields:
                 return
@@ -174,13 +178,11 @@ class _Walk:
         signature = signatures.finish(words, name, kind, table)
         written = self._type(kind, node, captures, place)
         bare = typenames.bare(written, table) if written else ""
-        bases = [self.source.compact(*each.byte_range) for each in captures.get("bases", ())]
+        bases = captures.get("bases")
         span = self.source.span(place.start or node, node)
-        private = (
-            place.private
-            or pattern(table.private_name).match(name)
-            or pattern(table.private_words).search(signature, 0, max(signature.rfind(name), 0))
-        )
+        private = place.private or self.private_name(name)
+        if table.private_words and not private:
+            private = self.private_words(signature, 0, max(signature.rfind(name), 0))
         symbol = Symbol(
             name,
             kind,
@@ -192,14 +194,14 @@ class _Walk:
             place.parent,
             owner,
             bare,
-            typenames.bases(bases, table) if bases else (),
+            self._bases(bases) if bases else (),
             bool(private),
             written if bare and written != bare else "",
         )
         self.symbols.append(symbol)
         if "inherited" in captures and place.parent >= 0:
             heir = self.symbols[place.parent]
-            more = typenames.bases([self.source.text(captures["inherited"][0])], table)
+            more = self._bases(captures["inherited"])
             self.symbols[place.parent] = replace(heir, bases=heir.bases + more)
         if settings:
             self._export([symbol], place, settings)
@@ -213,6 +215,9 @@ class _Walk:
             builds = not owner and name[:1].isupper()
             parent = len(self.symbols) - 1 if builds else place.parent
             self._look_inside(body, _Place(parent, name if builds else owner))
+
+    def _bases(self, clauses: list[ts.Node]) -> tuple[str, ...]:
+        return typenames.bases((self.source.compact(*n.byte_range) for n in clauses), self.table)
 
     def _look_inside(self, body: ts.Node, place: _Place) -> None:
         """Find the imports and the assignments to fields in a function."""

@@ -9,6 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+_NEVER = r"\A(?!)"  # anchored, so that a search ends at once
+
 
 class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     id: str
@@ -66,12 +68,12 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
 @cache
 def pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source or "(?!)", re.MULTILINE)
+    return re.compile(source or _NEVER, re.MULTILINE)
 
 
 @cache
 def byte_pattern(source: str) -> re.Pattern[bytes]:
-    return re.compile((source or "(?!)").encode(), re.MULTILINE)
+    return re.compile((source or _NEVER).encode(), re.MULTILINE)
 
 
 @cache

@@ -133,12 +133,14 @@ def _without_groups(match: re.Match[bytes]) -> bytes:
 
 
 def _run(grammar: str, source: bytes, old: ts.Tree | None) -> ts.Tree:
-    deadline, late, running = time.thread_time() + MAX_SECONDS, False, True
+    # The processor's clock is fair on a busy machine, but dear: the wall clock is asked first.
+    wall, processor = time.monotonic() + MAX_SECONDS, time.thread_time() + MAX_SECONDS
+    late, running = False, True
 
     def read(offset: int, _: ts.Point) -> bytes:
         # Out of time, the text seems to end here. Queries read through this too, later.
         nonlocal late
-        late = late or (running and time.thread_time() > deadline)
+        late = late or (running and time.monotonic() > wall and time.thread_time() > processor)
         return b"" if late else source[offset : offset + _PIECE]
 
     parser = ts.Parser(_grammar(grammar))

@@ -24,11 +24,11 @@ class Source:
         return row, column, end_row, end_column
 
     def compact(self, start: int, end: int, limit: int = signatures.MAX_SOURCE) -> str:
-        text = self.slice(start, min(end, start + limit))
-        return signatures.compact(text, self._table)
+        data = self.data[start : end if end - start < limit else start + limit]
+        return signatures.compact(data.decode("utf-8", "ignore"), self._table)
 
     def text(self, node: ts.Node) -> str:
-        return self.slice(node.start_byte, node.end_byte)
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "ignore")
 
     def slice(self, start: int, end: int) -> str:
-        return self.data[start:end].decode(errors="ignore")
+        return self.data[start:end].decode("utf-8", "ignore")

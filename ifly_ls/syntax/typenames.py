@@ -23,6 +23,7 @@ _BASE = re.compile(rf"(?<![\w=])(?<!= ){_PATH}(?!\w| ?=)")
 _LINKS = {"extends", "implements", "public", "protected", "private", "virtual", "with", "by", "use"}
 
 
+@lru_cache(maxsize=8192)
 def bare(written: str, table: Language) -> str:
     """`const std::shared_ptr<ui::View> &` gives `View`."""
     return last_part(qualified(written, table))
