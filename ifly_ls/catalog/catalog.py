@@ -64,5 +64,11 @@ class Catalog:
         discard(self.store.scratch(collection_id))
         self.store.erase(collection_id)
 
+    def sweep(self) -> None:
+        """Erase this machine's copies of collections that were removed from another."""
+        held = {folder.name for folder in self.store.scratch("").glob("*")}
+        for id in held - {id for (id,) in self.store.query("SELECT id FROM collections")}:
+            self.erase(id)
+
     def close(self) -> None:
         self.store.close()

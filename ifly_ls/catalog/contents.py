@@ -64,7 +64,9 @@ class Contents:
 def passage_of(hit: Hit) -> Passage:
     path, title, heading, page, row, _ = _place(hit.file_path)
     rows = row + hit.start_row - 1, row + hit.end_row - 1
-    return Passage(hit.repo_name, path, title, heading, page, hit.code, hit.score, *rows)
+    return Passage(
+        hit.repo_name, path, title, heading, page, hit.code, hit.score, *rows, hit.repo_id
+    )
 
 
 def _place(name: str) -> tuple[str, str, str, int | None, int, int]:

@@ -103,6 +103,9 @@ class Link:
 
     def run(self, folder: Path, command: list[str], ref: str) -> str:
         """What `git COMMAND -- URL REF` prints."""
+        # An older git would pass over the settings that keep it safe.
+        if _version(folder) < (oldest := (2, 37) if self.guard else (2, 31)):
+            raise FetchError(f"Cloning needs git {oldest[0]}.{oldest[1]} or later.")
         at = self.remote
         for _ in range(_MAX_REDIRECTS + 1):
             succeeded, output = self._attempt(folder, at, [*command, "--", at.url, ref])
@@ -147,8 +150,15 @@ class Link:
         self, folder: Path, at: Remote, arguments: list[str], trace: dict[str, str] | None = None
     ) -> tuple[bool, str]:
         output: deque[bytes] = deque(maxlen=256)
+        variables = trace or {}
+        if self.guard:  # a server lends its users nothing from its own .netrc or .gitconfig
+            variables |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME"), str(folder))
         with running(
-            folder, *arguments, config=self._config(at), variables=trace, stderr=subprocess.STDOUT
+            folder,
+            *arguments,
+            config=self._config(at),
+            variables=variables,
+            stderr=subprocess.STDOUT,
         ) as process:
             reader = threading.Thread(target=_collect, args=(process.stdout, output), daemon=True)
             reader.start()
@@ -190,6 +200,11 @@ class Link:
         if "No space left" in output:
             return FetchError("The disk that holds the cache folder is full.")
         return FetchError(f"{at.url} does not answer as a git repository over smart HTTP does.")
+
+
+def _version(folder: Path) -> tuple[int, ...]:
+    with running(folder, "version") as git:
+        return tuple(map(int, re.findall(rb"\d+", git.communicate()[0])[:2]))
 
 
 def _collect(stream: IO[bytes], output: deque[bytes]) -> None:

@@ -7,6 +7,7 @@ process, so another one takes the job over. Each step is safe to repeat.
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ifly_ls.catalog import tables
@@ -54,8 +55,9 @@ class Jobs:
             except Removed:
                 self._catalog.erase(id)  # removed meanwhile; the turn may have left files
                 return True
-            except (Cancelled, KeyboardInterrupt):
-                self._update(id, "running = 0, attempts = 0")
+            except (Cancelled, Unavailable, KeyboardInterrupt):  # none is the job's own fault
+                with suppress(Unavailable):
+                    self._update(id, "running = 0, attempts = 0")
                 raise
 
     def notice_stopped(self) -> None:
@@ -70,7 +72,7 @@ class Jobs:
         indexed = tables.select(self._store, None, "c.indexed > 0")
         outdated = self._catalog.indexes().outdated(indexed)
         for collection in outdated:
-            with self._store.writing() as db:
+            with suppress(Removed), self._store.writing() as db:
                 tables.hold(db, collection.id)
                 tables.enqueue(db, collection.id)
         self.on_queued()

@@ -111,6 +111,7 @@ class Passage(Record, frozen=True):
     score: float
     start_row: int
     end_row: int
+    collection_id: str = ""
 
 
 def file_uri(collection_id: str, path: str) -> str:

@@ -4,22 +4,16 @@ from collections.abc import Sequence
 
 from ifly_ls.catalog.local import LocalCatalog
 from ifly_ls.catalog.records import CODE, Collection, Status
-from ifly_ls.catalog.remotes import repo_key
 from ifly_ls.commands.table import Call
 from ifly_ls.core.errors import InputError
-from ifly_ls.core.records import Record
 from ifly_ls.search.engine import Source
 from ifly_ls.search.filters import Filters
 from ifly_ls.search.hits import Hit
-from ifly_ls.team.client import API, TeamClient, TeamError, TeamRefusal
+from ifly_ls.team.client import TeamClient, TeamError, TeamRefusal
+from ifly_ls.team.push import key_of
 
 WORKSPACE, EVERYTHING = ".", "*"
 _UNASKED_SECONDS, _ASKED_SECONDS = 2, 10
-
-
-class _TeamPage(Record, frozen=True):
-    content: list[Hit]
-    total: int
 
 
 def sources(call: Call, repo_ids: Sequence[str]) -> list[Source]:
@@ -44,17 +38,15 @@ def remote_hits(
     named = _resolve(call, repo_ids)[2]
     if repo_ids and not named and EVERYTHING not in repo_ids:
         return [], 0
-    body = {"content": query, "languages": filters.languages, "paths": filters.paths}
-    if (
-        not repo_ids or EVERYTHING in repo_ids
-    ):  # the team's copy of this workspace would only repeat it
-        places = [(f.source.repository, str(f.root)) for f in call.snapshot.folders]
-        body["exceptRepoKeys"] = [repo_key(r.url or root, r.branch) for r, root in places]
-    else:
-        body["repoIds"] = named
+    scope = {"repoIds": named}
+    if not repo_ids or EVERYTHING in repo_ids:  # the team's copy of a folder would only repeat it
+        keys = [key_of(folder.source.repository, folder.root) for folder in call.snapshot.folders]
+        scope = {"exceptRepoKeys": keys}
     try:
         seconds = _ASKED_SECONDS if repo_ids else _UNASKED_SECONDS
-        page = team.get(_TeamPage, f"{API}/code/search", body | {"pageSize": most}, timeout=seconds)
+        page = team.search(
+            query, most, seconds, languages=filters.languages, paths=filters.paths, **scope
+        )
     except TeamError as error:
         if isinstance(error, TeamRefusal) and error.status == 404 and named:
             raise InputError(f"repoIds: {error}") from None

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ifly_ls import __version__
 from ifly_ls.catalog.catalog import Catalog
 from ifly_ls.catalog.records import Unavailable
+from ifly_ls.catalog.searching import Search
 from ifly_ls.core.settings import Settings
 from ifly_ls.server import openapi, page
 from ifly_ls.server.gate import Gate, envelope
@@ -45,10 +46,11 @@ def application(catalog: Catalog, settings: Settings) -> Starlette:
         yield
         workers.stop()
 
-    async def health(_: Request) -> Response:
+    async def health(request: Request) -> Response:
         try:
-            await gate.on("token", catalog.store.query, "SELECT 1")
-        except Unavailable:
+            await gate.on("token", catalog.indexes().search, [], Search("health"))
+        except Unavailable as error:
+            request.state.fault = str(error)
             return envelope(503, "The catalog is unavailable.")
         return envelope(200, "ok", {"version": __version__})
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -18,6 +19,8 @@ Query = Annotated[str, Meta(max_length=100_000, pattern=r"\S")]
 Names = Annotated[tuple[Name, ...], Meta(max_length=1000)]
 PageSize = Annotated[int, Meta(ge=1, le=1000)]
 _NOT_BLANK = re.compile(r"expected str (of length >= 1|matching regex '\\+S')")
+_MOST_VALUES = 500_000
+_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{,]')
 _FILE_TEXT = ("content", "text")  # a NUL there only makes a binary file
 
 
@@ -53,6 +56,9 @@ def page_of(items: Sequence[T], paging: Paging) -> Page[T]:
 
 def read_body(body: bytes, kind: Any) -> Any:
     """An unknown field is passed over, and null is the same as absent."""
+    # Megabytes of tiny values would take gigabytes as objects.
+    if len(body) > _MOST_VALUES and any(islice(_VALUE.finditer(body), _MOST_VALUES, None)):
+        raise InputError(f"body: it holds more than {_MOST_VALUES:,} values.")
     try:
         request = parse(_without_nulls(json.loads(body.strip() or b"{}")), kind)
     except InputError as error:

@@ -6,12 +6,12 @@ import time
 from ifly_ls.catalog import tables
 from ifly_ls.catalog.catalog import Catalog
 from ifly_ls.catalog.records import Unavailable
-from ifly_ls.core.errors import Cancelled
+from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.core.progress import unreported
 from ifly_ls.server.monitoring import JOB_SECONDS, JOBS, JOBS_WAITING, log, origin_of
 
 _THREADS = 3  # so that one long clone does not hold up every upload
-_POLL_SECONDS = 1.0
+_POLL_SECONDS, _SWEEP_SECONDS = 1.0, 60
 
 
 class Workers:
@@ -19,6 +19,7 @@ class Workers:
         self._catalog = catalog
         self._stopping, self._due = threading.Event(), threading.Event()
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(_THREADS)]
+        self._next_sweep = 0.0
         catalog.jobs.on_queued = self._due.set
 
     def start(self) -> None:
@@ -36,13 +37,16 @@ class Workers:
         while not self._stopping.is_set():
             self._due.clear()
             try:
+                if time.monotonic() > self._next_sweep:
+                    self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+                    self._catalog.sweep()
                 waiting = self._catalog.jobs.waiting()
                 JOBS_WAITING.set(len(waiting))
                 if not any(self._ran(id) for id in waiting):
                     self._due.wait(_POLL_SECONDS)
             except Cancelled:
                 return
-            except Unavailable as error:
+            except (IflyError, OSError) as error:
                 log("store unavailable", fault=str(error))
                 self._stopping.wait(_POLL_SECONDS)
 

@@ -9,10 +9,10 @@ from tests.support.git_host import GitHost
 
 
 @pytest.fixture(autouse=True)
-def own_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("IFLY_LS_DATA", str(tmp_path / "data"))
-    monkeypatch.setenv("IFLY_LS_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("IFLY_LS_CONFIG", str(tmp_path / "config.toml"))
+def own_folders(_own_folders, tmp_path, monkeypatch):
+    """Beside the test's other files, where it can look into them."""
+    for variable, name in [("DATA", "data"), ("CACHE", "cache"), ("CONFIG", "config.toml")]:
+        monkeypatch.setenv(f"IFLY_LS_{variable}", str(tmp_path / name))
     monkeypatch.delenv("IFLY_LS_SECRET_KEY", raising=False)
 
 

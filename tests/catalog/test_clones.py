@@ -126,6 +126,8 @@ def test_what_cannot_be_cloned_says_why(library, host, monkeypatch):
     host.tree("empty").mkdir(parents=True)
     git(host.tree("empty"), "init", "-q")
     assert add(library, host.url("empty")).status is Status.BRANCH_GONE
+    monkeypatch.setattr("ifly_ls.catalog.fetching.MAX_BYTES", 100)
+    assert "files hold more than" in add(library, host.commit("large", PROJECT)).message
     monkeypatch.setattr("ifly_ls.catalog.clone.MAX_FILES", 2)
     assert "more than 2 files" in add(library, host.commit("wide", PROJECT)).message
 
@@ -168,6 +170,17 @@ def test_the_guard_checks_every_redirect(library, host, tmp_path):
             library.repositories.add(inner.url("app"))
         assert "not a public address" in add(library, host.url("away")).message
     assert inner.seen == []
+
+
+def test_a_server_does_not_lend_its_own_credentials(library, host, tmp_path, monkeypatch):
+    host.tokens["app"] = TOKEN
+    url = host.commit("app", PROJECT)
+    library.catalog.indexes()  # the model is found from the real home folder
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".netrc").write_text(f"machine 127.0.0.1 login admin password {TOKEN}")
+    assert add(library, url).status is Status.READY
+    library.catalog.guard = Guard(["127.0.0.1"])
+    assert reindex(library, "app").status is Status.TOKEN_MISSING_OR_REFUSED
 
 
 def test_a_lost_key_costs_the_token_and_not_the_index(library, host):

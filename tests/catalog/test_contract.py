@@ -9,6 +9,7 @@ import pytest
 
 from ifly_ls.catalog import jobs
 from ifly_ls.catalog.catalog import Catalog, open_store
+from ifly_ls.catalog.contents import Contents
 from ifly_ls.catalog.records import (
     CODE,
     LOCAL_USER,
@@ -16,6 +17,7 @@ from ifly_ls.catalog.records import (
     Forbidden,
     NotFound,
     Status,
+    Unavailable,
     content_hash,
 )
 from ifly_ls.catalog.remotes import Login
@@ -176,25 +178,27 @@ def test_adding_documents_again_updates_them(member):
     assert ann.collections() == ann.search_documents("backups") == []
 
 
-def test_the_old_index_serves_until_the_new_one_is_whole(member, catalog):
-    ann = member("ann")
+def test_the_old_index_serves_until_the_new_one_is_whole(member, catalog, monkeypatch):
+    ann, read = member("ann"), Contents.read
     id = upload(ann, "app", {"a.py": function("ledger_before")}).id
     filler = "".join(function(f"step_{n}") for n in range(3000))
-    send(ann, "app", {"a.py": function("ledger_after")} | {f"f{n}.py": filler for n in range(4)})
-    seen, stop = [], threading.Event()
+    send(ann, "app", {"a.py": function("ledger_after"), "f.py": filler, "z.py": "last = 1"})
 
-    def look_and_stop(progress):
-        seen.append((ann.find(id).status, ann.search_code("ledger")[0].symbol))
-        raise Cancelled
+    def state():
+        return ann.find(id).status, ann.search_code("ledger")[0].symbol
 
-    with pytest.raises(Cancelled):
-        catalog.jobs.try_run(id, look_and_stop, stop)
-    assert seen == [(Status.INDEXING, "ledger_before")]
-    assert ann.find(id).status is Status.PENDING
+    def stop_at_the_last_file(contents, path):
+        if path == "z.py":
+            assert state() == (Status.INDEXING, "ledger_before")
+            raise Cancelled
+        return read(contents, path)
+
+    with monkeypatch.context() as fault, pytest.raises(Cancelled):
+        fault.setattr(Contents, "read", stop_at_the_last_file)
+        catalog.jobs.finish(id)
+    assert state() == (Status.PENDING, "ledger_before")
     catalog.jobs.finish(id)
-    assert [hit.symbol for hit in ann.search_code("ledger") if hit.file_path == "a.py"] == [
-        "ledger_after"
-    ]
+    assert state() == (Status.READY, "ledger_after")
 
 
 def test_an_upload_during_a_job_is_not_lost(member, catalog):
@@ -237,6 +241,31 @@ def test_a_repository_removed_during_its_job_leaves_nothing(member, catalog):
     catalog.jobs.finish(id, lambda _: ann.collections() and ann.remove(id))
     assert ann.collections() == catalog.jobs.waiting() == []
     assert not catalog.store.scratch(id).exists()
+
+
+def test_what_another_machine_removed_is_swept_away(member, catalog, host):
+    ann = member("ann")
+    ids = [ann.repositories.add(host.commit(name, PROJECT)).id for name in ("kept", "gone")]
+    for id in ids:
+        catalog.jobs.finish(id)
+    with catalog.store.writing() as db:
+        db.run("DELETE FROM collections WHERE name = 'gone'")
+    catalog.sweep()
+    assert [catalog.store.scratch(id).exists() for id in ids] == [True, False]
+
+
+def test_a_server_of_an_earlier_release_stands_back(database_server, monkeypatch):
+    url = database_server.new_database()
+    with closing(Catalog(open_store(url))) as old, closing(Catalog(open_store(url))) as new:
+        ann = old.seen_by(LOCAL_USER)
+        id = upload(ann, "app", PROJECT).id
+        monkeypatch.setattr("ifly_ls.catalog.stores.postgres_indexes.LAYOUT", "next")
+        assert new.jobs.queue_outdated() == 1
+        for _ in range(jobs.MAX_ATTEMPTS + 1):
+            with pytest.raises(Unavailable, match="restart this server"):
+                old.jobs.finish(id)
+        new.jobs.finish(id)
+        assert paths(new.seen_by(LOCAL_USER), "refresh token")[0] == "auth/tokens.py"
 
 
 def test_writers_side_by_side_lose_nothing(member, catalog):

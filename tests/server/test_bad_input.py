@@ -43,7 +43,8 @@ def test_odd_text_is_handled(ann):
     records = [GOOD | {"path": path, "content": text} for path, text in files.items()]
     assert ann.send(LOAD, content=json.dumps(records))["code"] == 200
     assert ann.searchable("key")["files"] == 2
-    assert {hit["filePath"] for hit in ann.search("ledger\0'; --%s?")} == {"late.py", "half.py"}
+    hits = ann.search("ledger\0'; --%s?", pageSize=100)
+    assert {hit["filePath"] for hit in hits} == {"late.py", "half.py"}
     for query in ("???", "the", "x" * 100_000):
         assert ann.send(SEARCH, {"content": query})["code"] == 200
 
@@ -58,6 +59,7 @@ def test_odd_text_is_handled(ann):
         ('{"content": "a", "repoIds": ["\\u0000"]}', "repoIds"),
         ('{"content": "a", "paths": ["*a*a*a*a*a*b"]}', "paths"),
         ('{"content": "a", "x": ' + "[" * 100_000 + "]" * 100_000 + "}", "nested too deeply"),
+        ("[" + "[]," * 300_000 + "[]]", "500,000 values"),
         ("[]", "object"),
         ("{", "not JSON"),
         (b"\xff\xfe\xfd", "not JSON"),
@@ -91,9 +93,10 @@ def test_a_flood_is_answered_or_told_to_wait(server, ann):
 def test_one_users_stalled_requests_hold_up_nobody_else(server, ann, member):
     head = f"POST {SEARCH} HTTP/1.1\r\nHost: a\r\ntoken: {ann.token}\r\nContent-Length: 9\r\n\r\n"
     with ExitStack() as stack:
-        for _ in range(MAX_REQUESTS_PER_USER):
+        for _ in range(MAX_REQUESTS_PER_USER + 2):
             stalled = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
             stalled.sendall(head.encode())
+        eventually(lambda: ann.send(LOAD, [])["code"] == 429)
         refused = ann.http.post(LOAD, json=[])
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
         assert member("bob").search("token") == []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
 from ifly_ls.catalog.records import Unavailable
 from ifly_ls.catalog.stores import schema
@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 
 MAX_CONNECTIONS = 32
 _WAIT_SECONDS = 5
-# A machine that vanishes gives up its locks within a minute.
+# A machine that vanishes gives up its locks within a minute. An import makes the planner's
+# statistics stale all at once, so it is told to trust the indexes.
 _SESSION = """
 SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
-SET idle_in_transaction_session_timeout = 0; SET jit = off; SET synchronous_commit = on
+SET idle_in_transaction_session_timeout = 0; SET jit = off; SET synchronous_commit = on;
+SET enable_seqscan = off
 """
 
 
@@ -43,6 +45,7 @@ class PostgresStore(Store):
     def __init__(self, url: str) -> None:
         self.place = _place_of(url)
         self.name = hashlib.sha256(self.place.encode()).hexdigest()[:16]
+        self._is_down = False
         options: dict[str, Any] = {"autocommit": True, "connect_timeout": _WAIT_SECONDS}
         options |= {"client_encoding": "utf8", "application_name": "ifly-ls"}
         with self._faults(), psycopg.connect(url, **options) as first:
@@ -53,7 +56,6 @@ class PostgresStore(Store):
             kwargs=options,
             min_size=1,
             max_size=MAX_CONNECTIONS,
-            timeout=_WAIT_SECONDS,
             reconnect_timeout=2,  # short, or its back-off would outlast a restart
             configure=_configure,
             open=True,
@@ -107,7 +109,10 @@ class PostgresStore(Store):
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
-        with self._faults(), self._pool.connection() as raw:
+        # Once one request has waited in vain, those behind it are told at once.
+        patience = 0.1 if self._is_down else _WAIT_SECONDS
+        with self._faults(), self._pool.connection(patience) as raw:
+            self._is_down = False
             try:
                 yield Connection(raw)
             finally:
@@ -119,6 +124,7 @@ class PostgresStore(Store):
         try:
             yield
         except psycopg.Error as error:
+            self._is_down |= isinstance(error, PoolTimeout)
             cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2].rstrip(".")
             raise Unavailable(f"The database {self.place} cannot be used: {cause}.") from error
 

@@ -24,6 +24,7 @@ from ifly_ls.catalog.stores.postgres_segments import (
     decode_frame,
     write_segment,
 )
+from ifly_ls.core import memory
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.progress import Progress, Report
 from ifly_ls.index.index import index_format
@@ -82,6 +83,8 @@ class PostgresIndexes:
                         raise Removed
                     fresh.append(write_segment(change, collection.id, segment))
         self._publish(collection, before, kept, fresh)
+        if len(fresh) > 1:
+            memory.release()
 
     def outdated(self, collections: Sequence[Collection]) -> list[Collection]:
         rows = self._store.query("SELECT DISTINCT collection FROM index_segments WHERE published")

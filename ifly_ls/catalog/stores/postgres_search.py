@@ -1,8 +1,7 @@
 """The local search engine, run over segments whose terms, vectors and texts are in PostgreSQL."""
 
-from collections import defaultdict
+import json
 from collections.abc import Sequence
-from dataclasses import replace
 
 import lz4.block
 import numpy as np
@@ -11,16 +10,17 @@ from msgspec import msgpack
 from ifly_ls.catalog.searching import Found, Search
 from ifly_ls.catalog.stores.postgres import Connection
 from ifly_ls.catalog.stores.postgres_segments import BLOCK
-from ifly_ls.index import words
-from ifly_ls.index.arrays import Array, distinct, spread
+from ifly_ls.catalog.stores.store import Row
+from ifly_ls.index.arrays import Array, best, distinct, spread
 from ifly_ls.index.segment import TERM_BITS
 from ifly_ls.index.shards import Shards
 from ifly_ls.search import engine
+from ifly_ls.search.filters import Filters
 from ifly_ls.search.query import Query
 from ifly_ls.syntax.outline import Outline
 
 # Exact cosines are fetched for the best chunks by keywords, and for those of the nearest blocks.
-_BY_KEYWORDS, _NEAREST_BLOCKS = 600, 40
+_BY_KEYWORDS, _NEAREST_BLOCKS = 1000, 40
 
 
 def run(
@@ -31,12 +31,12 @@ def run(
     shards.fetch_postings(query.terms)
     cosines = None
     if query.vector is not None:
-        by_keywords = engine.search(
-            sources, replace(query, vector=None), filters, _BY_KEYWORDS, joined=shards
-        )
-        cosines = shards.cosines(query.vector, [match.chunk for match in by_keywords], search)
+        rough = engine.scores(shards, query, filters, np.zeros(shards.size("chunk"), np.float32))
+        cosines = shards.cosines(query.vector, best(rough, _BY_KEYWORDS), filters)
     matches = engine.search(sources, query, filters, joined=shards, cosines=cosines)
-    return Found([match.hit() for match in search.page(matches)], len(matches))
+    page = search.page(matches)
+    shards.fetch_files([match.file for match in page])
+    return Found([match.hit() for match in page], len(matches))
 
 
 class StoredShards(Shards):
@@ -50,45 +50,41 @@ class StoredShards(Shards):
         self._files: dict[int, tuple[list[str], bytes]] = {}
 
     def fetch_postings(self, terms: Sequence[int]) -> None:
-        terms = [*terms, *words.title_keys(np.array(terms, np.uint32)).tolist()]
-        found = defaultdict(list)
-        for id, term, items in self._db.run(
-            "SELECT segment, term, items FROM index_terms "
+        rows = self._db.run(
+            "SELECT term, segment, items FROM index_terms "
             "WHERE segment = ANY(?::bigint[]) AND term = ANY(?::bigint[])",
-            *(self._ids, terms),
-        ):
-            found[term].append((self._part_of[id], np.frombuffer(items, "<u4")))
-        for term in terms:
-            runs = [
-                items + (self.offsets["chunk"][part] << TERM_BITS)
-                for part, items in sorted(found[term], key=lambda run: run[0])
-            ]
-            items = np.concatenate([np.zeros(0, np.int64), *runs])
-            items = items[self.live_chunks[items >> TERM_BITS]]
-            times = items & (1 << TERM_BITS) - 1
-            self._postings[term] = items >> TERM_BITS, times.astype(np.float32)
+            *(self._ids, list(terms)),
+        )
+        runs = sorted((term, self._part_of[id], items) for term, id, items in rows)
+        facts = [(term, part, len(items) // 4) for term, part, items in runs]
+        run_terms, parts, counts = np.array(facts, np.int64).reshape(-1, 3).T
+        items = np.frombuffer(b"".join(items for _, _, items in runs), "<u4")
+        chunks = (items >> TERM_BITS) + np.repeat(self.offsets["chunk"][parts], counts)
+        live = self.live_chunks[chunks]
+        chunks, bits = chunks[live], items[live].astype(np.uint8)
+        keys = run_terms.repeat(counts)[live]
+        ends = zip(keys.searchsorted(terms), keys.searchsorted(terms, "right"), strict=True)
+        for term, (first, end) in zip(terms, ends, strict=True):
+            self._postings[term] = chunks[first:end], bits[first:end]
 
     def postings(self, term: int) -> tuple[Array, Array]:
         if term not in self._postings:
             self.fetch_postings([term])
         return self._postings[term]
 
-    def cosines(self, vector: Array, chunks: list[int], search: Search) -> Array:
+    def cosines(self, vector: Array, chunks: Array, filters: Filters) -> Array:
         """For these chunks and the nearest ones; 0 for the rest, which cannot rank."""
         unit = vector / max(float(np.linalg.norm(vector.astype(np.float32))), 1e-9)
         asked = str(unit.round(5).tolist())
-        wanted = distinct(np.concatenate([np.array(chunks, np.int64), self._near(asked, search)]))
-        ids, numbers = self._locations("chunk", wanted)
-        rows = self._db.run(
-            "SELECT (SELECT -(vector <#> ?::halfvec) FROM index_chunks c "
-            "        WHERE c.segment = w.segment AND c.chunk = w.chunk) "
-            "FROM unnest(?::bigint[], ?::integer[]) WITH ORDINALITY w(segment, chunk, place) "
-            "ORDER BY place",
-            *(asked, ids, numbers),
-        )
+        wanted = np.concatenate([chunks, self._near(asked, filters)])
         cosines = np.zeros(self.size("chunk"), np.float32)
-        cosines[wanted] = [cosine for (cosine,) in rows]
+        rows = self._rows("chunk", wanted, "-(vector <#> ?::halfvec)", asked)
+        cosines[list(rows)] = [cosine for (cosine,) in rows.values()]
         return cosines
+
+    def fetch_files(self, files: list[int]) -> None:
+        for file, (text, outline) in self._rows("file", np.array(files), "text, outline").items():
+            self._files[file] = lz4.block.decompress(text).decode().split("\n"), outline
 
     def lines(self, file: int) -> list[str]:
         return self._stored(file)[0]
@@ -96,8 +92,7 @@ class StoredShards(Shards):
     def outline(self, file: int) -> Outline:
         return msgpack.decode(lz4.block.decompress(self._stored(file)[1]), type=Outline)
 
-    def _near(self, asked: str, search: Search) -> Array:
-        filters = search.filters
+    def _near(self, asked: str, filters: Filters) -> Array:
         rows = self._db.run(
             "SELECT segment, chunk FROM index_blocks WHERE segment = ANY(?::bigint[]) "
             "ORDER BY vector <#> ?::halfvec, segment, chunk LIMIT ?",
@@ -106,21 +101,36 @@ class StoredShards(Shards):
         offsets = self.offsets["chunk"]
         firsts = np.array([offsets[self._part_of[id]] + chunk for id, chunk in rows], np.int64)
         firsts = firsts[self.live_chunks[firsts]]
-        files = map(self.file, self.chunk_file[firsts].tolist())
-        admitted = np.array([filters.admit(file.path, file.language) for file in files], bool)
-        firsts = firsts[admitted][:_NEAREST_BLOCKS]
+        if filters:
+            files = map(self.file, self.chunk_file[firsts].tolist())
+            firsts = firsts[np.array([filters.admit(f.path, f.language) for f in files], bool)]
+        firsts = firsts[:_NEAREST_BLOCKS]
         ends = self.starts("chunk")[self.chunk_file[firsts] + 1]
         return spread(firsts, np.minimum(ends - firsts, BLOCK))
 
     def _stored(self, file: int) -> tuple[list[str], bytes]:
         if file not in self._files:
-            (id,), (number,) = self._locations("file", np.array([file]))
-            sql = "SELECT text, outline FROM index_files WHERE segment = ? AND file = ?"
-            text, outline = self._db.run(sql, id, number)[0]
-            self._files[file] = lz4.block.decompress(text).decode().split("\n"), outline
+            self.fetch_files([file])
         return self._files[file]
 
-    def _locations(self, level: str, items: Array) -> tuple[list[int], list[int]]:
-        """Each item's segment, and its number there."""
-        parts = self.offsets[level].searchsorted(items, "right") - 1
-        return np.array(self._ids)[parts].tolist(), (items - self.offsets[level][parts]).tolist()
+    def _rows(self, level: str, items: Array, columns: str, *values: str) -> dict[int, Row]:
+        """Some columns of these files or chunks, by one index scan for each segment."""
+        offsets = self.offsets[level]
+        parts = offsets.searchsorted(items, "right") - 1
+        wanted = [
+            {
+                "id": self._ids[part],
+                "first": int(offsets[part]),
+                "numbers": (items[parts == part] - offsets[part]).tolist(),
+            }
+            for part in distinct(parts).tolist()
+        ]
+        rows = self._db.run(
+            f"SELECT first + {level}, {columns} "
+            "FROM json_to_recordset(?::json) AS w(id bigint, first integer, numbers integer[]), "
+            f"LATERAL (SELECT * FROM index_{level}s WHERE segment = id AND {level} = ANY(numbers) "
+            "OFFSET 0) found",
+            *values,
+            json.dumps(wanted),
+        )
+        return {row[0]: row[1:] for row in rows}

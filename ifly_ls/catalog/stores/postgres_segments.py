@@ -41,6 +41,8 @@ def create_tables(db: Connection) -> None:
     db.run(f"DROP TABLE IF EXISTS {', '.join(TABLES)}")
     for table, columns in TABLES.items():
         db.run(f"CREATE TABLE {table} ({columns})")
+    for column in ("text", "outline"):  # they are compressed already
+        db.run(f"ALTER TABLE index_files ALTER {column} SET STORAGE EXTERNAL")
     # A foreign key would check each of a segment's many rows as it is written.
     deletions = " ".join(f"DELETE FROM {table} WHERE segment = OLD.id;" for table in _PARTS)
     db.run(

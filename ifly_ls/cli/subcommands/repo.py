@@ -52,7 +52,9 @@ def run(options: Namespace) -> None:
     arguments = {name: given[name] for name in _ARGUMENTS if name in given}
     if action == "token" and not options.tokenEnv:
         arguments["token"] = _typed_token()
-    with Session(options, index=False) as session:
+    indexes = action in ("add", "reindex", "token")
+    settings = None if indexes else {"embedding": {"model": "none"}}  # loading it would be waste
+    with Session(options, index=False, settings=settings) as session:
         for field in ("url", "repo"):
             if arguments.get(field, "") is None:
                 arguments[field], branch = git.origin(session.root)
@@ -61,7 +63,7 @@ def run(options: Namespace) -> None:
                 if "branch" in arguments:
                     arguments["branch"] = arguments["branch"] or branch
         result = session.execute(f"ifly.repo.{action}", arguments)
-        failed = action in ("add", "reindex", "token") and result["status"] != Status.READY
+        failed = indexes and result["status"] != Status.READY
         if session.as_json or not failed:
             session.show(
                 result, {"list": _print_list, "remove": _print_removed}.get(action, _print)

@@ -1,0 +1,188 @@
+"""The team server on loopback, on SQLite and on PostgreSQL.
+
+speed: one client's search beside the local one; 32 clients during an import; memory; throughput.
+quality: MRR@10 on the model-labelled queries.
+"""
+
+import argparse
+import http.client
+import json
+import os
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from itertools import cycle
+from pathlib import Path
+
+import corpora
+import numpy as np
+from client import serve
+from search import DATA, reciprocal_rank
+
+sys.path.append(str(Path(__file__).parents[2]))
+from tests.support.databases import postgres
+from tests.support.git_host import GitHost, git
+from tests.support.team_server import API, REST, TeamServer
+
+CLIENTS, LOAD_SECONDS = 32, 8
+QUERIES = [json.loads(line) for line in (DATA / "queries.jsonl").read_text("utf-8").splitlines()]
+SENTENCES = [query["query"] for query in QUERIES if query["kind"] == "intent"]
+
+Figures = dict[str, float]
+
+
+class Searcher:
+    """A light client, since it shares the cores with what it measures."""
+
+    def __init__(self, server: TeamServer, token: str) -> None:
+        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
+        self._headers = {"token": token}
+
+    def __call__(self, query: str) -> bool:
+        try:
+            body = json.dumps({"content": query}).encode()
+            self._connection.request("POST", f"{API}/code/search", body, self._headers)
+            return bool(json.load(self._connection.getresponse())["data"]["content"])
+        except (OSError, TypeError, http.client.HTTPException):
+            self.close()
+            return False
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+def p95_ms(search: Callable[[str], object]) -> float:
+    assert search("parse a header")
+    seconds = []
+    for query in SENTENCES * 3:
+        started = time.perf_counter()
+        assert search(query), query
+        seconds.append(time.perf_counter() - started)
+    return float(np.percentile(seconds, 95)) * 1000
+
+
+def under_load(servers: Sequence[TeamServer], token: str, during: Callable[[], object]) -> Figures:
+    stop = threading.Event()
+
+    def keep_searching(number: int) -> Counter[bool]:
+        answers: Counter[bool] = Counter()
+        with closing(Searcher(servers[number % len(servers)], token)) as search:
+            for query in cycle(SENTENCES[number:] + SENTENCES[:number]):
+                if stop.is_set():
+                    break
+                answers[search(query)] += 1
+        return answers
+
+    with ThreadPoolExecutor(CLIENTS) as threads:
+        started, results = time.perf_counter(), threads.map(keep_searching, range(CLIENTS))
+        try:
+            during()
+        finally:
+            stop.set()
+        answers = sum(results, Counter())
+    seconds = time.perf_counter() - started
+    return {"per_s": answers[True] / seconds, "searches": answers.total(), "errors": answers[False]}
+
+
+@contextmanager
+def on_each_store(scratch: Path) -> Iterator[Iterator[tuple[str, TeamServer, str | None]]]:
+    def servers(url: str) -> Iterator[tuple[str, TeamServer, str | None]]:
+        for store, database in (("sqlite", None), ("postgres", url)):
+            with TeamServer(scratch / store, database) as server:
+                yield store, server, database
+
+    with postgres("shared_buffers=512MB") as database, closing(servers(database.url)) as each:
+        yield each
+
+
+def hosted(host: GitHost, name: str) -> str:
+    url = host.commit(name, corpora.load()[name].root())
+    git(host.tree(name), "repack", "-adq")
+    return url
+
+
+def speed_of(server: TeamServer, database: str | None, large: str, small: str) -> Figures:
+    user = server.user("bench")
+
+    def clone(url: str) -> None:
+        added = user.call(f"{REST}/rag/codeK/personal/auth", {"repoUrl": url})
+        assert user.settled(added["id"], 1800)["state"] == "ready"
+
+    def pause() -> None:
+        time.sleep(LOAD_SECONDS)
+
+    started = time.perf_counter()
+    clone(large)
+    figures = {"import_s": time.perf_counter() - started}
+    time.sleep(4)  # the parser processes leave
+    with closing(Searcher(server, user.token)) as search:
+        figures["search_p95_ms"] = p95_ms(search)
+    figures["one_server_per_s"] = under_load([server], user.token, pause)["per_s"]
+    figures["memory_mb"] = server.memory() / 1e6
+    if database:
+        with TeamServer(server.folder / "second", database) as second:
+            figures["two_servers_per_s"] = under_load([server, second], user.token, pause)["per_s"]
+    load = under_load([server], user.token, lambda: (clone(small), pause()))
+    figures |= {f"{name}_during_import": load[name] for name in ("searches", "errors")}
+    figures["memory_after_import_mb"] = server.memory() / 1e6
+    under_load([server], user.token, pause)
+    figures["memory_at_end_mb"] = server.memory() / 1e6
+    return figures
+
+
+def speed(scratch: Path, host: GitHost, corpus: str) -> Figures:
+    figures = {"load_average_at_start": os.getloadavg()[0] if hasattr(os, "getloadavg") else 0}
+    with serve(corpora.load()[corpus].root()) as client:
+        client.command("ifly.reindex")
+        time.sleep(4)
+        local = p95_ms(lambda query: client.command("ifly.search", query=query)["content"])
+    figures["local.search_p95_ms"] = local
+    large, small = hosted(host, corpus), hosted(host, "go-git")
+    with on_each_store(scratch) as stores:
+        for store, server, database in stores:
+            measured = speed_of(server, database, large, small)
+            measured["search_over_local"] = measured["search_p95_ms"] / local
+            figures |= {f"{store}.{name}": value for name, value in measured.items()}
+    return figures
+
+
+def quality(scratch: Path, host: GitHost) -> Figures:
+    urls = {name: hosted(host, name) for name in sorted({query["corpus"] for query in QUERIES})}
+    ranks = defaultdict(list)
+    with on_each_store(scratch) as stores:
+        for store, server, _ in stores:
+            user = server.user("bench")
+            ids = {name: user.clone(url)["id"] for name, url in urls.items()}
+            for query in QUERIES:
+                hits = user.search(query["query"], repoIds=[ids[query["corpus"]]])
+                ranking = [(hit["filePath"], hit["startRow"], hit["endRow"]) for hit in hits]
+                ranks[f"{store}.{query['kind']}"].append(reciprocal_rank(query, ranking))
+    figures = {name: statistics.mean(values) for name, values in ranks.items()}
+    kinds = {query["kind"] for query in QUERIES}
+    gaps = [abs(figures[f"sqlite.{kind}"] - figures[f"postgres.{kind}"]) for kind in kinds]
+    return figures | {"largest_difference": max(gaps)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["speed", "quality"], nargs="?", default="speed")
+    parser.add_argument("--corpus", default="go-std", help="for speed")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        host = stack.enter_context(GitHost(scratch / "host"))
+        if options.what == "speed":
+            figures = speed(scratch, host, options.corpus)
+        else:
+            figures = quality(scratch, host)
+    print(json.dumps({key: round(value, 3) for key, value in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()
