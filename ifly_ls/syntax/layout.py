@@ -8,6 +8,7 @@ from ifly_ls.syntax.language import Language, literals, pattern
 IN_STRING = 1 << 20  # the indent of a line that a string began above: it is no statement
 UNCLOSED = "\2"  # stands for each character of a string without an end
 _CONTINUED = "\1"
+_MAY_START = r"""(?=[^\w\s]|[Rr]["#]|^[ \t]+#)"""  # a literal; spares most characters the rest
 _LONG_QUOTES = ('"""', "'''", "`")
 _DEFINITION = re.compile(r"\n[ \t]*(?:def|class|func|function|export|public|private|async) \S")
 
@@ -62,4 +63,4 @@ def _masked(match: re.Match[str]) -> str:
 def _masks(table: Language) -> re.Pattern[str]:
     ignored = "|".join(filter(None, (table.comments, table.directives)))
     unclosed = r"""(?P<unclosed>(?:["`]|(?<!\w)'|/\*).*)"""
-    return pattern(f"{ignored}|(?P<string>{table.strings})|{unclosed}")
+    return pattern(f"{_MAY_START}(?:{ignored}|(?P<string>{table.strings})|{unclosed})")

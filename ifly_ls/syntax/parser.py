@@ -48,11 +48,13 @@ class Reparser:
         def outline_of(done: _Pass) -> Outline:
             return extract(done.root(), done.source, patterns, table, path)
 
-        if self._as_typed.read(code, table, grammar) and not pattern(table.runs_on).search(code):
+        is_sound = self._as_typed.read(code, table, grammar)
+        mended = code if is_sound and not pattern(table.runs_on).search(code) else mend(code, table)
+        if is_sound and mended == code:
             return outline_of(self._as_typed)
         # Each attempt does more to the text than the one before.
         attempts = [self._as_typed]
-        if (mended := mend(code, table)) != code:
+        if mended != code:
             if self._mended.read(mended, table, grammar) and len(mended) >= len(code):
                 return outline_of(self._mended)
             attempts.append(self._mended)
