@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ifly_ls.catalog import tables
-from ifly_ls.catalog.records import Collection, Removed, Status, Unavailable, now
+from ifly_ls.catalog.records import LOCAL_USER, Collection, Removed, Status, Unavailable, now
 from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.core.progress import Progress, Report, unreported
 
@@ -30,9 +30,19 @@ class Jobs:
         self.on_queued: Callable[[], None] = lambda: None
 
     def waiting(self, with_fetches: bool = True) -> list[str]:
-        """The ids of the collections with a job, the longest waiting first."""
-        jobs = self._store.query("SELECT collection, fetches FROM jobs ORDER BY queued")
-        return [id for id, fetches in jobs if with_fetches or not fetches]
+        """The ids of the collections with a job, the longest waiting first.
+
+        The local user's fetches are left to their own process, which no guard restricts.
+        """
+        jobs = self._store.query(
+            "SELECT id, fetches, owner FROM jobs JOIN collections ON id = collection "
+            "ORDER BY queued"
+        )
+        return [
+            id
+            for id, fetches, owner in jobs
+            if not fetches or (with_fetches and owner != LOCAL_USER.id)
+        ]
 
     def finish(
         self, id: str, report: Report = unreported, cancelled: threading.Event | None = None

@@ -118,11 +118,10 @@ class Repositories:
         by_host = defaultdict(list)
         for clone in self._library.where(CLONES, "c.owner = ?", self._user.id):
             by_host[parse_remote(clone.repo_url).origin].append(clone)
-        if not url and len(by_host) != 1:
-            why = "are on several hosts" if by_host else "name no host yet"
-            raise InputError(f"repoUrl: it is needed, since your repositories {why}.")
-        origin = parse_remote(url).origin if url else next(iter(by_host))
-        self._replace_token(origin, login, by_host[origin])
+        if not url and len(by_host) > 1:
+            raise InputError("repoUrl: it is needed, since your repositories are on several hosts.")
+        for origin in [parse_remote(url).origin] if url else list(by_host):
+            self._replace_token(origin, login, by_host[origin])
 
     def forget_unused_tokens(self, db: Transaction, removed_url: str) -> None:
         sql = "SELECT url FROM collections WHERE owner = ? AND kind = 'clone'"

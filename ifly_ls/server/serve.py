@@ -51,7 +51,8 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise IflyError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+        cause = str(error.strerror).partition(" (")[0]
+        raise IflyError(f"Cannot listen on {host}:{port}: {cause}.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

@@ -1,4 +1,6 @@
-"""A small project and a small handbook."""
+"""A small project and a small handbook, and short ways to store and search them."""
+
+from ifly_ls.catalog.repositories import Upload
 
 PROJECT = {
     "auth/tokens.py": (
@@ -32,3 +34,19 @@ PAGES = "\f\nThe cover.\n\f\nBackups are kept in the cellar.\n"
 
 def function(name):
     return f"def {name}(value):\n    return value\n"
+
+
+def send(library, key, files):
+    records = [Upload(key, path, text, "AD"[text is None]) for path, text in files.items()]
+    library.repositories.upload(records)
+    return library.repositories.with_key(key)
+
+
+def upload(library, key, files):
+    id = send(library, key, files).id
+    library.catalog.jobs.finish(id)
+    return library.find(id)
+
+
+def paths(library, query, *refs):
+    return [hit.file_path for hit in library.search_code(query, refs)]
