@@ -68,7 +68,8 @@ class Inquiry:
 def _names(text: str) -> list[str]:
     names = []
     for found in _NAME.finditer(text):
-        name, before, after = found[0], text[: found.start()][-2:], text[found.end() :][:1]
+        name, (start, end) = found[0], found.span()
+        before, after = text[max(start - 2, 0) : start], text[end : end + 1]
         is_proper = name[0].isupper() and name[1:].islower() and before.strip() not in ("", ".")
         if len(name) > 2 and (_LIKE_CODE.search(name) or after in ("(", "`") or is_proper):
             names.append(name)

@@ -44,10 +44,14 @@ class Room:
             self._take(piece, self._left(), least=self._limit if whole else _SMALLEST_CUT)
             if piece.expected and self._new_rows(piece):
                 self.cut_short[piece.item.path] = None
-        # After the selection the most valuable document, with its passages in their own order.
+        # After the selection the most valuable document, in its own order if it was asked for.
         ranks = {path: n for n, path in enumerate(dict.fromkeys(p.item.path for p in everything))}
         everything.sort(
-            key=lambda p: (p.item.source != "selection", ranks[p.item.path], p.first_row)
+            key=lambda p: (
+                p.item.source != "selection",
+                ranks[p.item.path],
+                p.first_row * p.expected,
+            )
         )
         self._rows = {p.origin: self._rows[p.origin] for p in everything if p.origin in self._rows}
         return self

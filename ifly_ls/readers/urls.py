@@ -8,11 +8,12 @@ from ifly_ls.core.errors import InputError
 if TYPE_CHECKING:
     import httpx
 
+_LONGEST = 10_000  # no address is longer, and the patterns would be slow on one
 # People paste passwords unescaped, so everything up to the last @ goes if a colon precedes it.
 # Only in a web address can that be a port and a path instead.
 _USER = re.compile(
     r"(?<=://)(?:(?<!http://)(?<!https://)[^\s/:@]*:.*|[^\s/:@]*:(?!\d*/)\S*|[^\s/?#]*)@"
-    r"|^(?!\S*://)[^\s@]*:\S*@"  # an address whose scheme was mistyped
+    r"|^(?!\S*://)[^\s@:]*:\S*@"  # an address whose scheme was mistyped
 )
 _SECRET_PARAMETER = re.compile(
     r"([?&;][\w-]{0,30}(?:password|passwd|pwd|token|secret|api_?key)=)[^&;#\s]*", re.IGNORECASE
@@ -35,7 +36,7 @@ class Target(NamedTuple):
 
 def redacted(text: str) -> str:
     """The text without the user names, passwords and tokens of the URLs in it."""
-    return _SECRET_PARAMETER.sub(r"\1***", _USER.sub("", text))
+    return _SECRET_PARAMETER.sub(r"\1***", _USER.sub("", text[:_LONGEST]))
 
 
 def is_url(text: str) -> bool:

@@ -1,7 +1,7 @@
 """A question over four sources, as a multiple of its slowest source alone. Through LSP.
 
 The sources: a corpus as the workspace, its comments as documents, a PostgreSQL database of 300
-tables, and a page on loopback that answers after each of the given delays.
+tables (six in a file, where all are to be quick), and a page on loopback.
 """
 
 import argparse
@@ -29,7 +29,7 @@ QUESTIONS = [
     "How does a migration rename the products table?",
     "会话过期后如何清理客户的订单？",
 ]
-ROUNDS = 5
+ROUNDS = 4
 
 
 def prose(root: Path) -> list[tuple[str, str]]:
@@ -61,7 +61,7 @@ def measure(client: Client, sources: dict[str, str]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", default="django")
-    parser.add_argument("--delay-ms", type=int, nargs="+", default=[0, 300])
+    parser.add_argument("--delay-ms", type=int, default=500, help="of the slow page")
     options = parser.parse_args()
     root = corpora.load()[options.corpus].root()
     texts = prose(root)
@@ -71,6 +71,7 @@ def main() -> None:
             os.environ[f"IFLY_LS_{name}"] = str(Path(scratch, name))
         for number, (path, text) in enumerate(texts):
             Path(scratch, f"{number}.md").write_text(f"# {path}\n\n{text}", "utf-8")
+        Path(scratch, "small.sql").write_text(";".join(statements().split(";")[:6]), "utf-8")
         with psycopg.connect(database.url) as connection:
             connection.execute(statements())
         with serve(root) as client:
@@ -79,15 +80,19 @@ def main() -> None:
             client.request(
                 "workspace/executeCommand", command="ifly.docs.add", arguments=[documents]
             )
-            for delay in options.delay_ms:
+            for name, (delay, tables) in {
+                "slow page": (options.delay_ms, database.url),
+                "slow database": (0, database.url),
+                "all quick": (0, str(Path(scratch, "small.sql"))),
+            }.items():
                 site.routes["/"] = web.delayed(delay / 1000, web.page(page))
                 sources = {
                     "workspace": "localRepo",
                     "documents": "docKnowledge",
-                    "database": f"database:{database.url}",
+                    "database": f"database:{tables}",
                     "page": f"webDoc:{site.url}/",
                 }
-                print(json.dumps({"page_delay_ms": delay} | measure(client, sources)), flush=True)
+                print(json.dumps({"case": name} | measure(client, sources)), flush=True)
 
 
 if __name__ == "__main__":

@@ -132,6 +132,7 @@ def test_a_mysql_dump_with_escaped_quotes():
         "DROP TABLE IF EXISTS `a`;\n/*!40101 SET x = 1 */;\n"
         "CREATE TABLE `a` (`id` int NOT NULL, PRIMARY KEY (`id`)) ENGINE=InnoDB COMMENT='甲';\n"
         "INSERT INTO `a` VALUES ('O\\'Neil; CREATE TABLE row (a int);');\n"
+        "DELIMITER $$\nCREATE PROCEDURE p() BEGIN END$$\nDROP PROCEDURE p$$\nDELIMITER ;\n"
         "CREATE TABLE `b` (`id` int);"
     )
     assert [(t.name, t.comment, t.primary_key) for t in tables] == [
@@ -149,6 +150,14 @@ def test_migrations_are_applied_and_a_broken_statement_is_located():
     )
     assert [t.sql() for t in tables] == ["CREATE TABLE b (\n  z INT,\n  y TEXT,\n  UNIQUE (y)\n);"]
     assert unread == [3]
+
+
+def test_mysql_migrations_change_columns():
+    (table,), _ = read_script(
+        "CREATE TABLE `a` (x INT, y INT); ALTER TABLE a MODIFY x TEXT COMMENT 'new';"
+        "ALTER TABLE a CHANGE y z DATE; ALTER TABLE a DROP INDEX i"
+    )
+    assert table.sql() == "CREATE TABLE a (\n  x TEXT, -- new\n  z DATE\n);"
 
 
 def test_a_type_or_option_that_is_not_known_costs_no_table():

@@ -89,6 +89,7 @@ def test_a_malformed_address_is_bad_input(url):
         ("https://TOKEN@host/a.git failed", "https://host/a.git failed"),
         ("mysql://db/shop?password=x&charset=utf8", "mysql://db/shop?password=***&charset=utf8"),
         ("https://host:8080/@scope/name", "https://host:8080/@scope/name"),
+        ("ann:hunter2@db/shop", "db/shop"),
         ("mysql://ann:123/x@db/shop", "mysql://db/shop"),
         ("mysql://ann:two words@db/shop", "mysql://db/shop"),
     ],

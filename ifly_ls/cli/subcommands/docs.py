@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ifly_ls.cli.session import Session, add_common, warn
+from ifly_ls.cli.subcommands.knowledge import spelled_out
 from ifly_ls.cli.tables import print_table
 
 
@@ -26,9 +27,7 @@ def run(options: Namespace) -> int:
     with Session(options, index=False) as session:
         argument = {k: v for k, v in vars(options).items() if k in ("name", "paths", "local")}
         if options.action == "add":
-            argument["paths"] = [
-                str(session.file(p)) if p and "://" not in p else p for p in options.paths
-            ]
+            argument["paths"] = [spelled_out(session, path) for path in options.paths]
         result = session.execute(f"ifly.docs.{options.action}", argument)
         show = {"add": _print_added, "list": _print_list, "remove": _print_removed}[options.action]
         session.show(result, lambda shown: show(shown, options))

@@ -31,6 +31,14 @@ def run(options: Namespace) -> None:
         session.show(result, lambda knowledge: print(knowledge["prompt"]))
 
 
+def spelled_out(session: Session, path: str) -> str:
+    """A path that names nothing stays as it is: the command reports it, and goes on."""
+    try:
+        return str(session.file(path)) if path else path
+    except InputError:
+        return path
+
+
 @contextmanager
 def inquiring(options: Namespace) -> Iterator[tuple[Session, dict[str, Any]]]:
     """A session and the command's argument. The root is indexed only if a source needs it."""
@@ -42,7 +50,7 @@ def inquiring(options: Namespace) -> Iterator[tuple[Session, dict[str, Any]]]:
     with Session(options, index, {"context": {"template": template}}) as session:
         session.workspace.wait_for_model()
         sources = [
-            f"{one.kind}:{session.file(one.path)}" if one.path else text
+            f"{one.kind}:{spelled_out(session, one.path)}" if one.path else text
             for one, text in zip(wanted, options.source, strict=True)
         ]
         yield session, {"question": question, "assistant": options.assistant, "sources": sources}

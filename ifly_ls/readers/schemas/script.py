@@ -10,13 +10,13 @@ from sqlglot.errors import SqlglotError
 from ifly_ls.readers.schemas.table import Column, ForeignKey, Table, listed
 
 _COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)|^#[^\n]*"
-_TOKENS = (
-    r"""^COPY\s[^;]*?\sstdin;.*?(?:^\\\.$|\Z)|{}|{}|"[^"]*"|`[^`]*`"""
-    r"|(\$\w*\$).*?(?:\1|\Z)|;|^GO\b"
-)
+_TOKENS = rf"""{_COMMENT}|"[^"]*"|`[^`]*`|;|^GO\b"""
+_ESCAPED = r"'(?:[^'\\]++|\\.)*+'"
+_COPIED_ROWS = r"^COPY\s[^;]*?\sstdin;.*?(?:^\\\.$|\Z)"
+_DOLLAR_QUOTED = r"(\$\w*\$).*?(?:\1|\Z)"
 _FLAGS = re.DOTALL | re.MULTILINE | re.IGNORECASE
-_STANDARD = re.compile(_TOKENS.format(_COMMENT, r"\bE'(?:[^'\\]++|\\.)*+'|'[^']*'"), _FLAGS)
-_MYSQL = re.compile(_TOKENS.format(_COMMENT, r"'(?:[^'\\]++|\\.)*+'"), _FLAGS)
+_STANDARD = re.compile(rf"{_TOKENS}|{_COPIED_ROWS}|{_DOLLAR_QUOTED}|\bE{_ESCAPED}|'[^']*'", _FLAGS)
+_MYSQL = re.compile(f"{_TOKENS}|{_ESCAPED}", _FLAGS)
 _LOOKS_LIKE_MYSQL = re.compile(r"TABLE\s+(IF NOT EXISTS\s+)?`|\bENGINE\s*=|AUTO_INCREMENT", re.I)
 _ABOUT_TABLES = re.compile(
     rf"(?:\s++|(?>{_COMMENT}))*+((?:CREATE\s+(?:\w+\s+)?(?:TABLE|INDEX)|(?:ALTER|DROP)\s+TABLE"
@@ -65,7 +65,7 @@ def _statements(text: str, tokens: re.Pattern[str]) -> Iterator[tuple[int, int]]
 
 
 def _parse(statement: str, dialects: list[str]) -> tuple[exp.Expr, str] | None:
-    statement = re.sub(r"(?i)\)\s*WITHOUT\s+ROWID", ")", statement)
+    statement = re.sub(r"(?i)\bWITHOUT\s+ROWID\b|(?<=KEY)\s+(NON)?CLUSTERED\b", "", statement)
     # sqlglot drops a comment that follows the opening bracket, and keeps one before it.
     statement = re.sub(r"\A([^(\n]*)\([ \t]*(--.*)", r"\1\2\n(", statement)
     for dialect in dialects:
@@ -107,7 +107,8 @@ def _apply(tables: dict[str, Table], statement: exp.Expr, dialect: str) -> None:
         return None
     name = _name(target.db, target.name)
     if isinstance(statement, exp.Drop):
-        tables.pop(name.lower(), None)
+        for dropped in statement.find_all(exp.Table):
+            tables.pop(_name(dropped.db, dropped.name).lower(), None)
     elif isinstance(statement, exp.Create) and isinstance(subject, exp.Schema):
         remark = statement.find(exp.SchemaCommentProperty)
         comment = remark.name if remark else _remarks(target)
@@ -140,12 +141,16 @@ def _alter(table: Table, action: exp.Expr, dialect: str) -> None:
                 column.name = renamed.name
             elif column.name == action.this.name and (kind := action.args.get("dtype")):
                 column.definition = kind.sql(dialect)
-    else:
+    elif isinstance(action, exp.ModifyColumn):
+        old = (action.args.get("rename_from") or action.this).name
+        table.columns = [column for column in table.columns if column.name != old]
+        _add(table, action.this, dialect)
+    elif isinstance(action, exp.ColumnDef | exp.AddConstraint | exp.Schema):
         _add(table, action, dialect)
 
 
 def _add(table: Table, part: exp.Expr, dialect: str) -> None:
-    if isinstance(part, exp.Constraint | exp.AddConstraint):
+    if isinstance(part, exp.Constraint | exp.AddConstraint | exp.Schema):
         for inner in part.expressions:
             _add(table, inner, dialect)
     elif isinstance(part, exp.ColumnDef | exp.Identifier):
