@@ -86,11 +86,6 @@ def whole(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def title_keys(terms: Array) -> Array:
-    """The keys under which the terms of a chunk's own name are stored apart from its text."""
-    return terms ^ np.uint32(0x9E3779B9)
-
-
 def short_keys(terms: Array) -> Array:
     """16-bit keys, small enough to index a table with. 0 is kept for "no word"."""
     return np.maximum(terms.astype(np.uint16), 1)

@@ -1,6 +1,7 @@
 """The one ranking, for every store: a weighted sum of the signs that a chunk is the answer."""
 
 import math
+import re
 from itertools import zip_longest
 
 import numkong
@@ -18,7 +19,8 @@ from ifly_ls.syntax.outline import Kind
 _PRESENT, _REPEATED, _LEADING, _TITLED = 0.5, 0.3, 0.2, 0.2
 _CHUNK_COSINE, _FILE_COSINE, _FILE_KEYWORDS, _DEFINITION = 1.0, 1.2, 0.4, 4.0
 _EVERY_WORD, _WHOLE_NAME = 0.3, 1.5
-_BY_ROLE = np.array([0.2, 0.0, 0.1], np.float32)  # in the order of index.roles.Role
+_BY_ROLE = np.array([0.5, 0.0, 0.3], np.float32)  # in the order of index.roles.Role
+_ASKS_FOR_TESTS = re.compile(r"\btests?\b|测试", re.IGNORECASE)
 _BY_KIND = np.zeros(256, np.float32)
 _BY_KIND[[Kind.FUNCTION, Kind.CLASS]] = 0.25, 0.05
 _BITS = np.arange(256)
@@ -33,7 +35,8 @@ def scores(shards: Shards, query: Query, cosines: Array | None, defines: Array) 
     """Per chunk; higher is better, and 0 is no match at all."""
     total, in_file = _keywords(shards, query)
     is_match = (total > 0) | (defines > 0)
-    per_file = _FILE_KEYWORDS * in_file + _BY_ROLE[shards.column("file_role")]
+    roles = shards.column("file_role") * (not _ASKS_FOR_TESTS.search(query.text))
+    per_file = _FILE_KEYWORDS * in_file + _BY_ROLE[roles]
     if cosines is not None and query.vector is not None:
         is_match |= cosines > _ALIKE
         total += np.float32(_CHUNK_COSINE) * cosines

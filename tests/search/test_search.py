@@ -1,0 +1,156 @@
+from pathlib import Path
+
+import pytest
+
+from ifly_ls.core.errors import InputError
+from ifly_ls.search import glossary
+from tests.support.workspace import archive, indexed, write
+from tests.syntax import golden
+
+FILES = archive(Path(__file__).with_name("project.txt").read_text("utf-8"))
+FIRST_HITS = {
+    "retry a failed request": "HttpClient.send_with_backoff",
+    "the test for a failed request": "test_send_with_backoff",
+    "delete a directory": "removeDir",
+    "how is a header line split?": "ParseHeader",
+    "ParseHeader": "ParseHeader",
+    "parse_header": "ParseHeader",
+    "Archive.close": "Archive.close",
+    "HttpClient.close": "HttpClient.close",
+    "压缩数据": "Archive.compress",
+    "删除目录": "removeDir",
+    "登录口令": "f1",
+    "fs.unlinkSync(path.join(folder, name));": "removeDir",
+}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = tmp_path_factory.mktemp("project")
+    write(root, FILES)
+    return root
+
+
+@pytest.fixture(scope="module")
+def ask(root):
+    with indexed(root, embedding={"model": "sentence-transformers/all-MiniLM-L6-v2"}) as ask:
+        assert ask("ifly.status")["model"]
+        yield ask
+
+
+def paths(page):
+    return [hit["filePath"] for hit in page["content"]]
+
+
+@pytest.mark.parametrize("query", FIRST_HITS)
+def test_first_hit(ask, query):
+    assert ask("ifly.search", query=query)["content"][0]["symbol"] == FIRST_HITS[query]
+
+
+def test_ranking_snapshot(ask):
+    lines = []
+    for query in FIRST_HITS:
+        hits = ask("ifly.search", query=query, pageSize=3)["content"]
+        lines += [
+            query,
+            *(f"  {h['filePath']}:{h['startRow']} {h['symbol']}".rstrip() for h in hits),
+        ]
+    golden.check("\n".join(lines) + "\n", Path(__file__).with_name("rankings.txt"))
+
+
+def test_a_word_that_stands_once_is_found_first(ask):
+    assert paths(ask("ifly.search", query="zebraquartz"))[0] == "docs/release.md"
+
+
+def test_a_hit_is_exactly_its_rows(ask, root):
+    for hit in ask("ifly.search", query="send the request and close", pageSize=50)["content"]:
+        rows = FILES[hit["filePath"]].split("\n")[hit["startRow"] - 1 : hit["endRow"]]
+        assert (hit["code"], hit["codeLength"]) == ("\n".join(rows), len("\n".join(rows)))
+        assert hit["range"]["end"] == {"line": hit["endRow"] - 1, "character": len(rows[-1])}
+        assert hit["uri"] == (root / hit["filePath"]).as_uri()
+        assert -1 <= hit["codeVector"] <= 1 and hit["createTime"] > 10**12
+
+
+def test_pages_add_up(ask):
+    whole = ask("ifly.search", query="send the request and close", pageSize=100)
+    pages = [
+        ask("ifly.search", query="send the request and close", pageSize=2, currentPage=n)
+        for n in range(1, 12)
+    ]
+    assert [hit for page in pages for hit in page["content"]] == whole["content"]
+    assert whole["total"] == whole["count"] == len(whole["content"]) > 4
+    assert pages[0]["totalPage"] == -(-whole["total"] // 2)
+
+
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"languages": ["Java"]}, {"files/Archive.java"}),
+        ({"paths": ["net/**"], "languages": ["python"]}, {"net/client.py"}),
+        ({"paths": ["*.java"]}, {"files/Archive.java"}),
+        ({"languages": ["cobol"]}, set()),
+    ],
+)
+def test_filters_apply_before_paging(ask, filters, expected):
+    assert (
+        set(paths(ask("ifly.search", query="flush and close", pageSize=1, **filters))) == expected
+    )
+
+
+def test_similar_code_leaves_out_the_selection(ask, root):
+    span = {"start": {"line": 15, "character": 0}, "end": {"line": 20, "character": 0}}
+    hits = ask("ifly.similar", uri=(root / "net/client.py").as_uri(), range=span)["content"]
+    symbols = [hit["symbol"] for hit in hits]
+    assert "Archive.close" in symbols[:2] and "HttpClient.close" not in symbols
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [({"query": " "}, "query"), ({"query": "x", "currentPage": 0}, "currentPage"), ({}, "query")],
+)
+def test_bad_input(ask, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        ask("ifly.search", **arguments)
+
+
+@pytest.mark.parametrize("query", ["?!", "的", "the", "😀", "x " * 20_000, "长" * 5000])
+def test_any_query_gets_a_page(ask, query):
+    page = ask("ifly.search", query=query)
+    assert len(page["content"]) == min(page["total"], 10)
+
+
+def test_an_id_outlives_edits_elsewhere_and_tells_twins_apart(tmp_path):
+    twin = "def area(shape):\n    width = shape.w\n    height = shape.h\n    return width * height\n\n\n"
+    ids = []
+    with indexed(tmp_path) as ask:
+        for start in ("", "import math\n\n\n"):
+            write(tmp_path, {"a.py": start + twin * 2})
+            ask("ifly.reindex")
+            ids.append([hit["id"] for hit in ask("ifly.search", query="area")["content"][:2]])
+    assert ids[0] == ids[1] and len(set(ids[0])) == 2
+
+
+def test_keywords_alone(root):
+    with indexed(root, embedding={"model": "none"}) as ask:
+        page = ask("ifly.search", query="split a header line")
+    assert page["content"][0]["symbol"] == "ParseHeader"
+    assert page["content"][0]["codeVector"] is None
+    assert "keywords" in page["notices"][0]
+
+
+def test_deep_search_rescores_the_same_hits(ask, root):
+    query = "shrink bytes to save space"
+    model = {"model": "sentence-transformers/all-MiniLM-L6-v2"}
+    with indexed(root, search={"deep": True}, embedding=model) as deep:
+        page = deep("ifly.search", query=query, pageSize=50)
+    plain = {
+        hit["id"]: hit["score"] for hit in ask("ifly.search", query=query, pageSize=50)["content"]
+    }
+    assert not page["notices"]
+    assert {hit["id"] for hit in page["content"]} == set(plain)
+    assert page["content"][0]["symbol"] == "Archive.compress"
+    assert page["content"][0]["score"] > plain[page["content"][0]["id"]]
+
+
+def test_chinese_is_split_into_dictionary_words():
+    assert glossary.segment("把文件的内容删除") == ["文件", "内容", "删除"]
