@@ -5,8 +5,7 @@ import re
 from ifly_ls.commands.knowledge import KnowledgeArguments, gather
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.records import Record
-from ifly_ls.knowledge.chat import Chat, PromptTooLong
-from ifly_ls.knowledge.pieces import Item
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.templates import closed
 from ifly_ls.knowledge.wanted import LIMITS
 
@@ -24,6 +23,8 @@ class Asked(Record, frozen=True):
 @command("ifly.ask", KnowledgeArguments, bare="question")
 def ask(call: Call, arguments: KnowledgeArguments) -> Asked:
     """Answer a question from the knowledge gathered for it."""
+    from ifly_ls.knowledge.chat import Chat, PromptTooLong
+
     chat = Chat(call.snapshot.settings.chat)
     collected = gather(call, arguments)
     limit, notices = LIMITS[arguments.assistant], []

@@ -13,7 +13,7 @@ from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.core.progress import Progress
 from ifly_ls.core.records import Record
-from ifly_ls.knowledge.intake import Failure, full_name, place_of, read_all, shared_name
+from ifly_ls.knowledge.records import Failure
 from ifly_ls.readers.urls import redacted
 from ifly_ls.team.client import OWN, Manifest, TeamClient
 from ifly_ls.team.push import batched
@@ -52,6 +52,8 @@ class Listed(Record, frozen=True):
 @command("ifly.docs.add", AddArguments)
 def add(call: Call, arguments: AddArguments) -> Added:
     """Copy the text of files, folders and pages into a collection. Adding again updates."""
+    from ifly_ls.knowledge.intake import full_name, place_of, read_all, shared_name
+
     name = label("name", arguments.name)
     team = None if arguments.local else TeamClient.of(call.snapshot.settings)
     places = [place_of(path, _root(call)) for path in arguments.paths]
@@ -138,6 +140,8 @@ def _paths(call: Call, collection: Collection) -> list[str]:
 
 def _meant(call: Call, collection: Collection, held: list[str], text: str) -> list[str]:
     """A document is named as the collection lists it, or as it was named when it was added."""
+    from ifly_ls.knowledge.intake import full_name, place_of, shared_name
+
     place = place_of(text, _root(call))
     name_of = shared_name if collection.team else full_name
     for name in (text, name_of(place) if isinstance(place, Path) else redacted(place)):

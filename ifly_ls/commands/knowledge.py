@@ -1,6 +1,6 @@
 """From a question to a prompt that carries the facts to answer it."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
@@ -8,9 +8,11 @@ from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.positions import Range, text_in
 from ifly_ls.core.records import Record
-from ifly_ls.knowledge.express import Collected, Knowledge, collect
-from ifly_ls.knowledge.inquiry import Inquiry
+from ifly_ls.knowledge.records import Knowledge
 from ifly_ls.knowledge.wanted import ADDED, LIMITS, WRITTEN, Assistant, Wanted
+
+if TYPE_CHECKING:
+    from ifly_ls.knowledge.express import Collected
 
 _ASSISTANTS = "iFlyDev adds this workspace, iFlyOps web search, iFlyDBA nothing"
 
@@ -29,7 +31,10 @@ def knowledge(call: Call, arguments: KnowledgeArguments) -> Knowledge:
     return gather(call, arguments).within(LIMITS[arguments.assistant])
 
 
-def gather(call: Call, arguments: KnowledgeArguments) -> Collected:
+def gather(call: Call, arguments: KnowledgeArguments) -> "Collected":
+    from ifly_ls.knowledge.express import collect
+    from ifly_ls.knowledge.inquiry import Inquiry
+
     snapshot, question = call.snapshot, arguments.question.strip()
     if not question:
         raise InputError("question: it is empty.")

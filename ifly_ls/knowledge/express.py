@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from ifly_ls.core.errors import Cancelled, IflyError
-from ifly_ls.core.records import Record
 from ifly_ls.knowledge.inquiry import Inquiry
-from ifly_ls.knowledge.pieces import Item, Piece
+from ifly_ls.knowledge.pieces import Piece
+from ifly_ls.knowledge.records import Knowledge
 from ifly_ls.knowledge.room import Room
 from ifly_ls.knowledge.sources import database, files, searches, web
 from ifly_ls.knowledge.templates import WORDINGS, knowledge_base
@@ -32,12 +32,6 @@ _COLLECTORS: dict[str, Callable[[Inquiry, str], list[Piece]]] = {
     "localRepo": searches.local_repo,
     "webSearch": web.web_search,
 }
-
-
-class Knowledge(Record, frozen=True):
-    prompt: str
-    items: list[Item]
-    notices: list[str]
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from pathlib import Path
 from ifly_ls.catalog.records import File, is_label
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.progress import Progress, Report
-from ifly_ls.core.records import Record
 from ifly_ls.core.settings import IndexSettings
 from ifly_ls.core.text import printable
 from ifly_ls.index.admission import Skipped, is_secret, read_bytes
+from ifly_ls.knowledge.records import Failure
 from ifly_ls.readers.documents import MAX_BYTES, SUFFIXES, read_document
 from ifly_ls.readers.urls import is_web_url, redacted
 from ifly_ls.readers.web import UnreadPage, read_page
@@ -23,11 +23,6 @@ from ifly_ls.workspace.tree import Tree
 _UNREAD_SUFFIXES = (".doc", ".rtf", ".odt", ".ppt", ".pptx", ".xls", ".xlsx", ".epub", ".pages")
 _SECRET = "it may hold credentials."
 _AT_ONCE = 4
-
-
-class Failure(Record, frozen=True):
-    path: str
-    reason: str
 
 
 Namer = Callable[[Path], str]

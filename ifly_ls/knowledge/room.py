@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifly_ls.knowledge.pieces import Item, Origin, Piece
+from ifly_ls.knowledge.pieces import Origin, Piece
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.templates import Wording, closed, fenced, one_line
 
 _SEPARATOR = "\n\n"

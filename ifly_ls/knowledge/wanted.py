@@ -1,10 +1,10 @@
 """How sources are written, and what each assistant adds to them."""
 
+import re
 from typing import Literal, NamedTuple
 
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.records import nearest
-from ifly_ls.readers.schemas.database import sqlite_file
 from ifly_ls.readers.urls import is_url, redacted
 
 Assistant = Literal["iFlyDev", "iFlyOps", "iFlyDBA"]
@@ -21,6 +21,7 @@ FORMS = {
     "openFileList": "",
     "file": ":PATH",
 }
+_SQLITE = re.compile(r"sqlite(?:\+\w+)?:///(?:file:)?([^?]+)(\?.*)?", re.IGNORECASE)
 WRITTEN = ", ".join(kind + form for kind, form in FORMS.items())
 
 
@@ -41,8 +42,8 @@ class Wanted(NamedTuple):
         form = FORMS[kind]
         if "\0" in detail or (bool(detail) != bool(form) and not form.startswith("[")):
             raise InputError(f"sources: {kind} is written as {kind}{form}.")
-        file = sqlite_file(detail) if kind == "database" else None
-        return cls(kind, str(file) if file else detail)
+        file = _SQLITE.fullmatch(detail) if kind == "database" else None
+        return cls(kind, file[1] if file else detail)
 
     @property
     def path(self) -> str | None:

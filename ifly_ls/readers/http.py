@@ -7,7 +7,6 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
-from ssl import SSLContext
 from typing import TYPE_CHECKING, Any
 
 from ifly_ls import __version__
@@ -15,6 +14,8 @@ from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.readers.urls import Target, redacted, web_url
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     import httpx
 
 MAX_BYTES = 20 << 20
@@ -112,7 +113,7 @@ def body(response: "httpx.Response", limit: int = MAX_BYTES) -> bytes:
 
 
 @cache
-def _certificates() -> SSLContext:
+def _certificates() -> "SSLContext":
     import httpx
 
     return httpx.create_ssl_context()

@@ -2,7 +2,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ifly_ls.knowledge.pieces import Item, Origin, Piece, parts
+from ifly_ls.knowledge.pieces import Origin, Piece, parts
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.room import Room
 from ifly_ls.knowledge.templates import WORDINGS
 

@@ -9,7 +9,7 @@ from ifly_ls.cli.subcommands.knowledge import inquiring
 from ifly_ls.core import layers
 from ifly_ls.core.records import parse
 from ifly_ls.knowledge.chat import Chat
-from ifly_ls.knowledge.pieces import Item
+from ifly_ls.knowledge.records import Item
 
 # A page can put words into a model's mouth, and these would command the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

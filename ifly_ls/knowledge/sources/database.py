@@ -7,7 +7,8 @@ from ifly_ls.core.errors import IflyError, require
 from ifly_ls.core.text import decode
 from ifly_ls.index.admission import Skipped, read_bytes
 from ifly_ls.knowledge.inquiry import Inquiry
-from ifly_ls.knowledge.pieces import Item, Origin, Piece
+from ifly_ls.knowledge.pieces import Origin, Piece
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.tables import ESSENTIAL, SUBJECT, choose, narrowed
 from ifly_ls.readers.schemas.database import read_server, read_sqlite
 from ifly_ls.readers.schemas.table import Table

@@ -10,7 +10,8 @@ from ifly_ls.core.errors import IflyError
 from ifly_ls.core.uris import canonical
 from ifly_ls.index.admission import Skipped, is_secret, read_bytes
 from ifly_ls.knowledge.inquiry import Inquiry
-from ifly_ls.knowledge.pieces import Item, Origin, Piece, parts
+from ifly_ls.knowledge.pieces import Origin, Piece, parts
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import best_parts
 from ifly_ls.knowledge.sources.searches import in_workspace
 from ifly_ls.readers.article import passages, split_line

@@ -12,7 +12,8 @@ from ifly_ls.catalog.records import NotFound, Passage
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.uris import canonical
 from ifly_ls.knowledge.inquiry import Inquiry
-from ifly_ls.knowledge.pieces import Item, Origin, Piece
+from ifly_ls.knowledge.pieces import Origin, Piece
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import ranked
 from ifly_ls.readers.background import in_background
 from ifly_ls.readers.documents import kind_of

@@ -2,7 +2,8 @@
 
 from ifly_ls.core.errors import IflyError
 from ifly_ls.knowledge.inquiry import Inquiry
-from ifly_ls.knowledge.pieces import Item, Origin, Piece, parts
+from ifly_ls.knowledge.pieces import Origin, Piece, parts
+from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import best_parts, ranked
 from ifly_ls.readers.article import PAGE_MARK, split_line
 from ifly_ls.readers.searxng import search_web

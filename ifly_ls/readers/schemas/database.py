@@ -31,12 +31,6 @@ _SQLITE_COMMENT = re.compile(r"""^\W*(\w+)[^\n]*?(?:--|/\*)\s*(.*?)(?:\s*\*/.*)?
 _CAST = re.compile(r"::[a-z_ ]+\w(\[\])?")
 
 
-def sqlite_file(url: str) -> Path | None:
-    """The file that a SQLite URL names, perhaps relative; None for other databases."""
-    found = re.fullmatch(r"sqlite(?:\+\w+)?:///(?:file:)?([^?]*)(\?.*)?", url, re.IGNORECASE)
-    return Path(found[1]) if found else None
-
-
 def read_sqlite(file: Path) -> list[Table]:
     sqlalchemy = require("sqlalchemy", "database")
     if not file.is_file():

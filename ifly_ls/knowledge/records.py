@@ -1,0 +1,38 @@
+"""What the commands answer with."""
+
+from ifly_ls.core.records import Record
+
+
+class Item(Record, frozen=True, omit_defaults=True):
+    """Where something in the prompt came from."""
+
+    source: str
+    path: str
+    uri: str | None = None
+    collection: str | None = None  # the added repository or the document collection
+    title: str | None = None
+    heading: str | None = None
+    page: int | None = None
+    start_row: int | None = None  # a source gives 1 if it has rows; the room puts in the true ones
+    end_row: int | None = None
+    tables: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """As in a list of sources: `design.pdf, page 3`."""
+        name = f"{self.collection}: {self.path}" if self.collection else self.path
+        if self.start_row:
+            name += f":{self.start_row}-{self.end_row}"
+        place = f"page {self.page}" if self.page else self.heading or self.title
+        return ", ".join([name, *filter(None, [place]), *self.tables])
+
+
+class Knowledge(Record, frozen=True):
+    prompt: str
+    items: list[Item]
+    notices: list[str]
+
+
+class Failure(Record, frozen=True):
+    path: str
+    reason: str
