@@ -19,7 +19,7 @@ from ifly_ls.syntax.outline import Kind
 _PRESENT, _REPEATED, _LEADING, _TITLED = 0.5, 0.3, 0.2, 0.2
 _CHUNK_COSINE, _FILE_COSINE, _FILE_KEYWORDS, _DEFINITION = 1.0, 1.2, 0.4, 4.0
 _EVERY_WORD, _WHOLE_NAME = 0.3, 1.5
-_BY_ROLE = np.array([0.5, 0.0, 0.3], np.float32)  # in the order of index.roles.Role
+_BY_ROLE = np.array([1.0, 0.7, 0.85], np.float32)  # factors, in the order of index.roles.Role
 _ASKS_FOR_TESTS = re.compile(r"\btests?\b|测试", re.IGNORECASE)
 _BY_KIND = np.zeros(256, np.float32)
 _BY_KIND[[Kind.FUNCTION, Kind.CLASS]] = 0.25, 0.05
@@ -35,14 +35,15 @@ def scores(shards: Shards, query: Query, cosines: Array | None, defines: Array) 
     """Per chunk; higher is better, and 0 is no match at all."""
     total, in_file = _keywords(shards, query)
     is_match = (total > 0) | (defines > 0)
-    roles = shards.column("file_role") * (not _ASKS_FOR_TESTS.search(query.text))
-    per_file = _FILE_KEYWORDS * in_file + _BY_ROLE[roles]
+    per_file = _FILE_KEYWORDS * in_file
     if cosines is not None and query.vector is not None:
         is_match |= cosines > _ALIKE
         total += np.float32(_CHUNK_COSINE) * cosines
         per_file += _FILE_COSINE * cosines_of(shards, "file", query.vector)
     total += per_file.astype(np.float32).take(shards.chunk_file)
     total += _BY_KIND.take(shards.column("chunk_kind"))
+    if not _ASKS_FOR_TESTS.search(query.text):
+        total *= _BY_ROLE[shards.column("file_role")].take(shards.chunk_file)
     total += _DEFINITION * defines
     matching: Array = np.maximum(total, 0.001) * is_match
     return matching
