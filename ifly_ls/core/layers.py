@@ -15,7 +15,7 @@ from ifly_ls.core.settings import Settings
 from ifly_ls.core.text import decode
 
 PROJECT_FILE = ".ifly-ls.toml"
-_LARGEST_FILE = 1 << 20
+_LARGEST_FILE = 32 << 10  # tomllib is quadratic in the length of a dotted key
 _MOST_FAULTS = 20
 _TYPES = {
     f"{group.encode_name}.{field.encode_name}": field.type
@@ -69,7 +69,7 @@ def _read(path: Path, faults: list[str], inside: Path | None = None) -> dict[str
                 return {}
             raise ValueError("it is not a regular file")
         if path.stat().st_size > _LARGEST_FILE:
-            raise ValueError("it is larger than 1 MiB")
+            raise ValueError("it is larger than 32 KiB")
         return tomllib.loads(decode(path.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
         faults.append(f"{path} was not read: {error}.")

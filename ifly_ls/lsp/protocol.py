@@ -36,6 +36,7 @@ class Protocol(LanguageServerProtocol):
         super().__init__(*arguments)
         for method in _REPLACED:
             del self.fm.builtin_features[method]
+        self._converter.register_structure_hook(str, _text)
         self.background: dict[str, Prepare] = {}
         self._pending: dict[int | str, threading.Event] = {}
         self._answering = threading.Lock()
@@ -165,6 +166,13 @@ class Protocol(LanguageServerProtocol):
     def _write(self, body: bytes) -> None:
         assert self.writer
         self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+
+
+def _text(value: Any, kind: type[str]) -> str:
+    """cattrs would make the text "None" out of a null."""
+    if not isinstance(value, str):
+        raise TypeError
+    return kind(value)
 
 
 def _complete(params: dict[str, Any]) -> None:

@@ -31,28 +31,42 @@ from ifly_ls.index import words
 from ifly_ls.workspace.workspace import Workspace
 
 TRAINING = Path(__file__).with_name("training.toml")
-NEGATIVES = 0.06  # the share of rows without any label that is kept
+NEGATIVES = 0.08  # the share of rows without any label that is kept
 HIDDEN = {"lines": (48, 16), "symbols": (48, 16)}
 
 
 def cut_copy(corpus: corpora.Corpus, count: int, seed: int) -> tuple[Path, list[Hole]]:
-    """A copy of a package with holes in it. A fifth of the lines are partly typed."""
+    """A copy of a package with holes in it. A quarter of the lines are partly typed, and after
+    a third of the holes the block is not written yet."""
     root = corpora.CACHE / "cut" / f"{corpus.name}-{count}-{seed}"
     listing = root.with_suffix(".json")
     if not listing.exists():
         files, rng = corpora.read_sources(corpus.root()), random.Random(seed)
         chosen = holes.choose(files, corpus.language, count, seed)
         for number, hole in enumerate(chosen):
-            if hole.kind == "line" and number % 5 == 0:
+            if hole.kind == "line" and number % 4 == 0:
                 typed = rng.randrange(1, len(hole.missing) * 2 // 3)
                 chosen[number] = replace(
                     hole, kind="typed", column=hole.column + typed, missing=hole.missing[typed:]
                 )
+        files = holes.cut(files, chosen)
+        for hole in chosen[1::3]:
+            files[hole.path] = without_rest_of_block(files[hole.path], hole)
         shutil.copytree(corpus.root(), root, dirs_exist_ok=True)
-        for path, text in holes.cut(files, chosen).items():
+        for path, text in files.items():
             (root / path).write_text(text, "utf-8")
         listing.write_text(json.dumps([vars(hole) for hole in chosen]))
     return root, [Hole(**hole) for hole in json.loads(listing.read_text())]
+
+
+def without_rest_of_block(text: str, hole: Hole) -> str:
+    lines = text.split("\n")
+    indent = lines[hole.line][: len(lines[hole.line]) - len(lines[hole.line].lstrip())]
+    for row in range(hole.line + 1, min(hole.line + 20, len(lines))):
+        if not indent or (lines[row].strip() and not lines[row].startswith(indent)):
+            break
+        lines[row] = ""
+    return "\n".join(lines)
 
 
 def findings_at(root: Path, chosen: list[Hole]) -> Iterator[tuple[Hole, Findings]]:
@@ -75,10 +89,13 @@ def labelled(kind: str, hole: Hole, findings: Findings) -> tuple[np.ndarray, np.
         unseen = ~np.isin(symbols.names, shown)
         return symbols.features[unseen], np.isin(symbols.names, needed)[unseen, None]
     whole, shards = (site.typed + hole.missing).strip(), site.scene.shards
-    texts = [shards.lines(f)[r].strip() for f, r in zip(lines.files, lines.rows, strict=True)]
+    texts = [
+        shards.lines(f)[r].strip()
+        for f, r in zip(lines.described.files, lines.described.rows, strict=True)
+    ]
     ratios = process.cdist([whole], texts, scorer=fuzz.ratio)[0]
     needed = needed[shards.count("symbol_name", needed) > 0]
-    telling = np.bincount(lines.holders, np.isin(lines.names, needed), len(texts)) > 0
+    telling = np.bincount(lines.holders, np.isin(lines.described.names, needed), len(texts)) > 0
     return lines.features, np.column_stack([ratios >= 80, ratios == 100, telling])
 
 

@@ -189,7 +189,7 @@ SOURCES = st.tuples(st.lists(CODE, max_size=25), st.lists(CODE, max_size=10)).ma
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=300)
 @given(SOURCES, st.lists(CODE | NOISE, max_size=40).map("".join), st.booleans())
 def test_any_answer_gives_insertable_text(source, answer, chat):
     check_invariants(source, answer, chat)

@@ -76,6 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status, text):
         self.send_response(status)
+        if text.startswith("data:"):
+            self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         self.wfile.write(text.encode())
 

@@ -66,7 +66,8 @@ export async function reveal(hit: Hit, preview: boolean): Promise<vscode.TextEdi
     preserveFocus: preview,
     selection: preview ? undefined : new vscode.Range(start, start),
   });
-  // The list hides the top of the window, so a preview goes to the middle.
-  editor.revealRange(new vscode.Range(start, start), vscode.TextEditorRevealType.InCenter);
+  // The list hides the upper half of the window, so a preview starts below the middle.
+  const middle = new vscode.Position(Math.max(0, start.line - (preview ? 3 : 0)), 0);
+  editor.revealRange(new vscode.Range(middle, middle), vscode.TextEditorRevealType.InCenter);
   return editor;
 }

@@ -82,7 +82,6 @@ class HitList {
       vscode.window.visibleTextEditors.forEach((editor) => editor.setDecorations(highlight, []));
       this.afterwards().then(undefined, (error) => vscode.window.showErrorMessage(messageOf(error)));
     });
-    pick.show();
   }
 
   closeAnd(action: () => Thenable<unknown>): void {
@@ -154,6 +153,7 @@ export function search(server: Server, query = ""): void {
     const typed = pick.value;
     list.closeAnd(() => choose(button as Filter, server).then(() => search(server, typed)));
   });
+  pick.show(); // last: a value set after this would wipe what a quick user has typed
   void update(query);
 }
 
@@ -172,5 +172,7 @@ export async function similar(server: Server, given?: Place): Promise<void> {
     throw new Error("Select the code to find the like of.");
   }
   const argument = { uri: place.uri, range: place.range, pageSize: PAGE };
-  await new HitList(server, "Similar code").fill(server.execute("ifly.similar", argument));
+  const list = new HitList(server, "Similar code");
+  list.pick.show();
+  await list.fill(server.execute("ifly.similar", argument));
 }

@@ -31,6 +31,7 @@ class Consultant:
 
     def ask(self, cursor: Cursor, delay: float) -> Future[str]:
         """The model's suggestion, or its Fault. Cancelling the future aborts the request."""
+        self._stop_warming_elsewhere(cursor)
         return self._background.start(self._ask(self._model_for(cursor), cursor, delay))
 
     def warm_up(self, cursor: Cursor) -> None:
@@ -38,11 +39,9 @@ class Consultant:
         model = self._model_for(cursor)
         if model.frozen and model.frozen.cursor.is_on_line_of(cursor):
             return
-        if self._warming:
-            if self._warming[0].is_on_line_of(cursor):
-                return
-            self._warming[1].cancel()
-        self._warming = cursor, self._background.start(self._warm_up(model, cursor))
+        self._stop_warming_elsewhere(cursor)
+        if not self._warming:
+            self._warming = cursor, self._background.start(self._warm_up(model, cursor))
 
     def thaw(self, cursor: Cursor) -> None:
         """An edit elsewhere may have changed what the frozen prompt shows."""
@@ -66,6 +65,11 @@ class Consultant:
                 self._background.start(self._model.close())
             self._model, self.fault, self._told = Model(settings), None, set()
         return self._model
+
+    def _stop_warming_elsewhere(self, cursor: Cursor) -> None:
+        if self._warming and not self._warming[0].is_on_line_of(cursor):
+            self._warming[1].cancel()
+            self._warming = None
 
     async def _warm_up(self, model: Model, cursor: Cursor) -> None:
         await asyncio.sleep(model.settings.debounce_ms / 1000)  # Enter may be held down

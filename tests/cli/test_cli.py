@@ -1,0 +1,147 @@
+"""The program as a shell meets it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from ifly_ls.core.folders import cache_folder, config_file
+from tests.support.git_host import git
+from tests.support.lsp import eventually, has_ended
+from tests.support.workspace import PROGRAM, cli, cli_json, write
+
+FILES = {
+    "net/retry.py": "def retry_request(request):\n    return request.again('\x1b[2J')\n",
+    "net/client.py": "from net.retry import retry_request\n\nclass Client:\n    def get(self): pass\n",
+    "blob.py": b"\0\1",
+}
+posix = pytest.mark.skipif(os.name == "nt", reason="needs terminals and signals")
+
+
+@pytest.fixture
+def root(tmp_path):
+    config_file().write_text('embedding.model = "none"')
+    write(tmp_path, FILES)
+    return tmp_path
+
+
+def test_the_subcommands_from_inside_a_work_tree(root):
+    def shown(*words):
+        done = cli(*words, cwd=root / "net")
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    git(root, "init", "-q")
+    before = sorted(root.rglob("*"))
+    assert shown("index").endswith("(2 added, 0 modified, 0 deleted)\n")
+    found = shown("search", "retry_request")
+    assert found.startswith("net/retry.py:1-2  retry_request\n") and "\x1b" not in found
+    assert shown("search", "retry_request", "--vimgrep").startswith("retry.py:1:1:")
+    assert shown("search", "retry_request", "--language", "go") == ""
+    assert "net/client.py" in shown("similar", "retry.py:1-2")
+    assert "net.retry → net/retry.py" in shown("outline", "client.py")
+    assert "blob.py: binary" in shown("status")
+    assert "python\n" in shown("languages")
+    assert sorted(root.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["serch"], "invalid choice"),
+        (["search", " "], "query"),
+        (["search", "a", "--page", "0"], "currentPage"),
+        (["search", "a", "--root", "missing"], "not a folder"),
+        (["context", "net/retry.py"], "FILE:LINE"),
+        (["context", "net/retry.py:9"], "past the end"),
+        (["context", "net/retry.py:1", "--budget", "10"], "budget"),
+        (["context", "--batch", "missing"], "cannot be read"),
+        (["outline", "missing.py"], "no such file"),
+        (["outline", "blob.py"], "binary"),
+    ],
+)
+def test_bad_usage_is_one_line_and_indexes_nothing(root, words, cause):
+    done = cli(*words, cwd=root)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr and not cache_folder().exists()
+
+
+def test_doctor_says_how_to_mend_a_fault(root):
+    assert cli_json("doctor", "--root", root)["ok"]
+    config_file().write_text('embedding.model = "./nowhere"\ncontext.budgt = 1')
+    done = cli("doctor", "--root", root)
+    assert done.returncode == 1 and "settings, model" in done.stderr
+    assert "did you mean context.budget" in done.stdout and "set embedding.model" in done.stdout
+
+
+def test_a_batch_cannot_see_its_answers_and_goes_on_after_a_bad_line(root, tmp_path_factory):
+    body = "def {}(request):\n    timeout = request.settings.timeout\n    return sealed_answer(timeout)\n"
+    write(root, {"a.py": body.format("first"), "b.py": body.format("second")})
+    hole = {"path": "a.py", "line": 3, "column": 1, "endLine": 3}
+    lines = [
+        hole | {"exclude": ["b.py"]},
+        hole | {"answer": "the evaluation's own key"},
+        {"path": "a.py", "line": 1, "text": "汉 = 1\r\n", "exclude": ["b.py"]},
+        {"path": "a.py", "line": 3, "end_line": 3},
+        {"path": "missing.py", "line": 1},
+        {"path": "a.py", "line": 0},
+        hole | {"exclude": ["b.py"]},
+    ]
+    text = "".join(
+        json.dumps(line | {"id": n}, ensure_ascii=False) + "\r\n" for n, line in enumerate(lines)
+    )
+    batch = tmp_path_factory.mktemp("batch") / "holes.jsonl"
+    batch.write_bytes(f"{text}\r\n{{broken".encode("utf-16"))
+    done = cli("context", "--batch", batch, "--root", root)
+    hidden, shown, replaced, *bad, again, broken = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 2
+    assert ["sealed_answer" in r["prompt"] for r in (hidden, shown, replaced)] == [
+        False,
+        True,
+        False,
+    ]
+    assert replaced["prefixCode"] == "汉 = 1" and again == hidden | {"id": 6}
+    causes = ["did you mean endLine", "unknown document", "line", "Line 9 is not JSON"]
+    assert all(c in r["error"] for c, r in zip(causes, [*bad, broken], strict=True))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_vimgrep_gives_a_name_that_is_not_utf8_as_it_is(root):
+    write(root, {"caf\udce9.py": "def odd_name(): pass\n"})
+    words = [*PROGRAM, "search", "odd_name", "--vimgrep"]
+    assert subprocess.check_output(words, cwd=root).startswith(b"caf\xe9.py:1:1:")
+
+
+@posix
+def test_a_terminal_gets_progress_and_colour(root):
+    ours, theirs = os.openpty()
+    words, environment = [*PROGRAM, "search", "retry"], os.environ | {"TERM": "xterm"}
+    environment.pop("NO_COLOR", None)
+    with subprocess.Popen(words, cwd=root, stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        screen = b""
+        while b"Page 1 of 1" not in screen:
+            screen += os.read(ours, 65536)
+    os.close(ours)
+    assert b"Indexing" in screen and b"\x1b[1;34mnet/retry.py:1-2" in screen
+    assert b"\x1b[2J" not in screen
+
+
+@posix
+def test_an_interrupt_ends_at_once_even_with_a_hung_worker(root):
+    with subprocess.Popen([*PROGRAM, "index"], cwd=root, stderr=subprocess.PIPE) as run:
+
+        def worker():
+            with suppress(psutil.NoSuchProcess):  # git comes and goes
+                children = psutil.Process(run.pid).children()
+                return next((c for c in children if "ifly_ls.index.jobs" in c.cmdline()), None)
+
+        (hung := eventually(worker)).suspend()
+        run.send_signal(signal.SIGINT)
+        assert (run.wait(15), run.stderr.read()) == (130, b"")
+    eventually(lambda: has_ended(hung))

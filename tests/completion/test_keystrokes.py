@@ -1,0 +1,84 @@
+"""What is remembered between keystrokes must never show."""
+
+import pytest
+
+from ifly_ls.completion.retrieval.candidates import SimilarCodeCache
+from ifly_ls.core.positions import Position, Range
+from ifly_ls.workspace.document import Document
+from tests.completion.projects import crowded, project
+from tests.support.workspace import indexed, write
+
+
+class Typist:
+    def __init__(self, ask, root, cursor):
+        self.ask, self.root, self.uri = ask, root, cursor["uri"]
+        self.at = Position(**cursor["position"])
+        ask.workspace.put(Document.of(self.uri, Document.of(self.uri, "").path.read_text("utf-8")))
+
+    def type(self, text=""):
+        document = self.ask.workspace.opened(self.uri)
+        self.ask.workspace.put(document.edited(Range(self.at, self.at), text, document.version + 1))
+        *above, last = text.split("\n")
+        self.at = Position(self.at.line + len(above), len(last) + self.at.character * (not above))
+        position = {"line": self.at.line, "character": self.at.character}
+        return self.ask("ifly.context", uri=self.uri, position=position)
+
+
+@pytest.fixture
+def typist(tmp_path):
+    cursor = write(tmp_path, project("python"))
+    with indexed(tmp_path) as ask:
+        yield Typist(ask, tmp_path, cursor)
+
+
+def test_the_cache_answers_a_keystroke(typist):
+    assert [typist.type(text)["cached"] for text in ("", "t", "o")] == [False, True, True]
+
+
+def test_the_cache_wants_the_same_file_and_four_fifths_of_the_words():
+    cache = SimilarCodeCache(None)
+    cache.put("a", "one two three four", ["found"])
+    assert cache.get("a", "one two three four five") == ["found"]
+    assert cache.get("a", "one two three five") is None
+    assert cache.get("b", "one two three four") is None
+    for number in range(10):
+        cache.put(f"file{number}", "words", [])
+    assert cache.get("a", "one two three four") is None
+
+
+@pytest.mark.parametrize("change", [lambda f: f.unlink(), lambda f: f.write_text("pass\n")])
+def test_code_that_has_changed_on_disk_is_not_served(typist, change):
+    assert "owes" in typist.type()["similarStr"]
+    change(typist.root / "shop/invoices.py")
+    assert "owes" not in typist.type("t")["prompt"]
+
+
+def test_unsaved_text_replaces_the_disks(typist):
+    assert "owes" in typist.type()["similarStr"]
+    for path, old, new in (
+        ("invoices", "owes", "must pay"),
+        ("models", "total_price", "grand_sum"),
+    ):
+        file = typist.root / f"shop/{path}.py"
+        typist.ask.workspace.put(Document.of(file.as_uri(), file.read_text().replace(old, new)))
+    found = typist.type()
+    assert "must pay" in found["similarStr"] and "owes" not in found["prompt"]
+    assert "grand_sum" in found["imports"] and "total_price" not in found["imports"]
+
+
+def test_the_structure_follows_the_text(typist):
+    typist.type()
+    found = typist.type("currency\n\n    def footer(self, width):\n        ")
+    assert "def footer(self, width)" in found["structure"]
+
+
+def test_a_new_receiver_on_the_same_line_brings_its_own_type(tmp_path):
+    files = crowded()
+    files["app/main.py"] = files["app/main.py"].replace("TallOak):", "TallOak, other: OldVan):")
+    with indexed(tmp_path) as ask:
+        cursor = write(tmp_path, files)
+        ask("ifly.reindex")
+        typist = Typist(ask, tmp_path, cursor)
+        assert typist.type()["imports"].split("\n")[1] == "路径：app/tall_oak.py"
+        assert typist.type("size + other.")["imports"].split("\n")[1] == "路径：app/old_van.py"
+        assert "def split_old_van(" in typist.type("spl")["imports"]

@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ifly_ls.core.text import decode, inert
+from ifly_ls.core.uris import canonical, path_of
+
+
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("// Größe\n", "latin-1"),
+        ("# configuração\n", "latin-1"),
+        ("# créé par Zoë, 20 °C\n", "latin-1"),
+        ("# “quoted” – 5 €\n", "cp1252"),
+        ("# 是\n", "gbk"),
+        ("# 获取user的id列表\n", "gbk"),
+        ("# 繁體與簡體\n", "gbk"),
+        ("x = '😀'\n", "utf-16-le"),
+        ("x = '😀'\n", "utf-32"),
+    ],
+)
+def test_the_encoding_is_told_from_the_bytes(text, codec):
+    assert decode(text.encode(codec)) == text
+
+
+def test_one_damaged_byte_does_not_change_the_encoding():
+    assert decode("# 结算发票并退款".encode() + b"\xff") == "# 结算发票并退款\ufffd"
+
+
+@given(st.binary())
+def test_any_bytes_give_valid_text_with_lf(data):
+    assert b"\r" not in decode(data).encode()
+
+
+def test_inert_text_cannot_drive_a_terminal():
+    assert inert("a\x1b]0;b\x07\tc\n\x9b\udcff") == "a ]0;b \tc\n \ufffd"
+
+
+@given(
+    st.sampled_from(["file:", "file://", "file:///", "file:///c:", ""]),
+    st.text("/.%0e9:aé#\0 \ud800"),
+)
+def test_a_canonical_uri_is_stable_and_names_the_same_file(start, rest):
+    uri = canonical(start + rest)
+    assert (canonical(uri), path_of(uri)) == (uri, path_of(start + rest))

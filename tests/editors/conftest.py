@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.editors.shop import FILES
+from tests.support.scripted_model import ScriptedModel
+from tests.support.workspace import cli, write
+
+
+@dataclass
+class Desk:
+    """A user's project and home folder."""
+
+    project: Path
+    home: Path
+    env: dict
+
+    def ifly(self, *arguments):
+        done = cli(*arguments, cwd=self.project, env=self.env)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def configure(self, text):
+        with Path(self.env["IFLY_LS_CONFIG"]).open("a") as file:
+            file.write(text + "\n")
+
+    def opened_in_browser(self):
+        record = self.home / "browser.log"
+        return record.read_text().strip() if record.exists() else ""
+
+
+@pytest.fixture
+def desk(tmp_path):
+    project, home = tmp_path / "shop", tmp_path / "home"
+    write(project, FILES)
+    for step in ("init -q -b main", "remote add origin git@git.example:acme/shop.git"):
+        subprocess.run(["git", *step.split()], cwd=project, check=True)
+
+    (home / "bin").mkdir(parents=True)
+    for name in ("xdg-open", "open"):
+        (home / "bin" / name).write_text(f'#!/bin/sh\necho "$1" > "{home}/browser.log"\n')
+        (home / "bin" / name).chmod(0o755)
+    env = os.environ | {
+        f"XDG_{kind}_HOME": str(home / kind) for kind in ("CONFIG", "DATA", "STATE")
+    }
+    env |= {"LANG": "C.UTF-8", "TMPDIR": str(home)}
+    # As for most users, the editor's PATH lacks the environment that ifly-ls is installed in.
+    others = [folder for folder in os.get_exec_path() if folder != sysconfig.get_path("scripts")]
+    env["PATH"] = os.pathsep.join([str(home / "bin"), *others])
+    return Desk(project, home, env)
+
+
+@pytest.fixture
+def model(desk):
+    """The user's config.toml names this model, for suggestions and for chat."""
+    with ScriptedModel() as model:
+        desk.configure(f'[completion]\nprovider = "openai"\nurl = "{model.url}/v1"')
+        desk.configure(f'[chat]\nurl = "{model.url}/v1"\nmodel = "scripted"')
+        yield model

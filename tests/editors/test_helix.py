@@ -1,0 +1,125 @@
+import contextlib
+import os
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.editors.shop import HIT_PAGE, SENTENCE, SUGGESTED, TYPED
+from tests.editors.terminal import Terminal, eventually
+from tests.support.tools import need
+
+
+class Helix(Terminal):
+    def choose_action(self, title):
+        def listed():
+            self.press("Escape", "Space", "a")
+            with contextlib.suppress(AssertionError):  # the server may still be starting
+                return eventually(lambda: title in self.screen(), seconds=2)
+
+        eventually(listed, self.screen)
+        rows = self.screen().split("\n")
+        wanted = next(row for row, line in enumerate(rows) if title in line)
+        first = next(row for row, line in enumerate(rows) if FIRST_ACTION.search(line))
+        self.press(*["Down"] * (wanted - first), "Enter")
+
+    def suggests(self, text):
+        """The menu does not wait for a slow answer; asking again brings it."""
+        eventually(lambda: text in self.screen() or self.press("C-x"), self.screen)
+
+
+FIRST_ACTION = re.compile("Find similar code|ifly: Insert a|Go to this hit")
+
+
+def languages_file(desk):
+    path = desk.home / "CONFIG" / "helix" / "languages.toml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextlib.contextmanager
+def helix(desk, file):
+    languages_file(desk).write_text(desk.ifly("editor-config", "helix"))
+    with Helix(
+        [need("hx"), "--log", str(desk.home / "log"), file], desk.project, desk.env
+    ) as editor:
+        editor.sees("NOR")
+        yield editor
+
+
+@pytest.fixture
+def editor(desk):
+    with helix(desk, "shop/refund.py") as editor:
+        editor.choose_action("ifly: Reindex")
+        editor.sees("7 files indexed")
+        yield editor
+
+
+def test_suggestion_is_accepted_and_search_lands_on_the_hit(editor, desk):
+    editor.type(f"geo{TYPED}")
+    editor.suggests(f"Look{SUGGESTED}")
+    editor.press("C-n", "Enter")
+    editor.command("write")
+    eventually(lambda: TYPED + SUGGESTED in (desk.project / "shop/refund.py").read_text())
+
+    editor.type(f" S{SENTENCE}")
+    editor.sees("def with_backoff")
+    editor.press("Enter")
+    editor.sees("NOR   shop/network.py")
+    editor.choose_action("ifly: Open the web page")
+    assert eventually(desk.opened_in_browser, editor.screen) == HIT_PAGE
+
+
+def test_similar_code_and_the_actions_on_its_hits(editor):
+    editor.type("4Gxxx")
+    editor.choose_action("Find similar code")
+    editor.sees("# Similar code")
+    editor.choose_action("Insert this hit")
+    editor.sees("NOR   shop/refund.py[+]")
+    editor.sees("raise LookupError")
+
+    editor.type("ga")
+    editor.choose_action("Go to this hit")
+    eventually(
+        lambda: re.search(r"NOR   shop/(ship|cancel|invoice)", editor.screen()), editor.screen
+    )
+    editor.choose_action("ifly: Show the prompt")
+    editor.sees("<文件依赖结构信息>")
+
+
+def test_a_slow_models_answer_reaches_the_menu_and_pausing_stops_it(model, desk):
+    model.answer = "ber_of_items = 0"
+    model.go.clear()
+    with helix(desk, "web/retry.js") as editor:
+        editor.choose_action("ifly: Show status")
+        editor.sees("7 files indexed")
+        editor.type("geonum")
+        eventually(lambda: model.requests, editor.screen)
+        model.go.set()
+        editor.suggests("number_of_items = 0")
+
+        editor.press("Escape")
+        editor.choose_action("ifly: Pause")
+        editor.sees("Suggestions are paused")
+        model.answer, asked = "on_demand()", len(model.requests)
+        editor.type("owait_")
+        editor.sees("wait_")
+        editor.choose_action("ifly: Insert a suggestion")
+        editor.sees("wait_on_demand()")
+        assert len(model.requests) == asked + 1
+
+
+def test_configuration_keeps_each_languages_own_servers(desk):
+    def servers():
+        languages = tomllib.loads(desk.ifly("editor-config", "helix"))["language"]
+        return {language["name"]: language["language-servers"] for language in languages}
+
+    folder, desk.env["PATH"] = Path(need("hx")).parent, ""
+    without_helix = servers()
+    desk.env["PATH"] = os.pathsep.join([str(folder), os.defpath])
+    assert servers() == without_helix
+    assert without_helix["go"] == ["gopls", "golangci-lint-lsp", "ifly-ls"]
+
+    languages_file(desk).write_text('[[language]]\nname = "python"\nlanguage-servers = ["pyright"]')
+    assert servers()["python"] == ["pyright", "ifly-ls"]

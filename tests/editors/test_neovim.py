@@ -1,0 +1,186 @@
+import contextlib
+import json
+import subprocess
+
+import pytest
+
+from tests.editors.shop import BILLING, HIT_PAGE, SENTENCE, SUGGESTED, TYPED
+from tests.editors.terminal import Terminal, eventually
+from tests.support.git_host import GitHost
+from tests.support.team_server import TeamServer
+from tests.support.tools import need
+
+
+class Neovim(Terminal):
+    def __init__(self, desk, *files):
+        self._socket = str(desk.home / "s")
+        command = [need("nvim"), "--listen", self._socket, "-n", *files]
+        super().__init__(command, desk.project, desk.env)
+
+    def evaluate(self, expression):
+        command = [need("nvim"), "--clean", "--headless", "--server", self._socket, "--remote-expr"]
+        done = subprocess.run([*command, f"json_encode({expression})"], capture_output=True)
+        return json.loads(done.stdout or "null")
+
+    def comes_to(self, expression, wanted):
+        eventually(
+            lambda: self.evaluate(expression) == wanted,
+            lambda: f"{expression} is {self.evaluate(expression)!r}\n{self.screen()}",
+        )
+
+
+@contextlib.contextmanager
+def neovim(desk, *files):
+    init = desk.home / "CONFIG" / "nvim" / "init.lua"
+    init.parent.mkdir(parents=True)
+    init.write_text(desk.ifly("editor-config", "neovim"))
+    with Neovim(desk, *files) as editor:
+        editor.comes_to("v:lua.require'ifly'.statusline()", "ifly" if files else "")
+        yield editor
+
+
+@pytest.fixture
+def editor(desk):
+    with neovim(desk, "shop/refund.py") as editor:
+        editor.command("Ifly reindex")
+        editor.sees("7 files indexed")
+        yield editor
+
+
+def test_suggestion_is_accepted_and_search_lands_on_the_hit(editor):
+    editor.type(f"Go{TYPED}")
+    editor.sees(TYPED + SUGGESTED)
+    assert editor.evaluate("getline('.')").strip() == TYPED
+    editor.press("M-Right")
+    editor.comes_to("trim(getline('.'))", "raise LookupError")
+    editor.sees(TYPED + SUGGESTED)
+    editor.press("Tab")
+    editor.comes_to("trim(getline('.'))", TYPED + SUGGESTED)
+
+    editor.command("write")
+    editor.command(f"Ifly search {SENTENCE}")
+    editor.sees("shop/network.py|6|")
+    editor.press("Enter")
+    editor.comes_to("[expand('%:t'), line('.')]", ["network.py", 6])
+
+    editor.command("Ifly pick lang:javascript retry a failed request")
+    editor.sees("1: web/retry.js:1")
+    editor.press("1", "Enter")
+    editor.comes_to("expand('%:t')", "retry.js")
+
+
+def test_a_models_block_by_line_with_pause_and_busy_sign(model, desk):
+    (desk.project / "sum.py").write_bytes(b"def add(a, b):\r\n")
+    model.answer = "total = a + b\n    print(total)\n    return total\nadd(1, 2)\n"
+    model.go.clear()
+    with neovim(desk, "sum.py") as editor:
+        editor.type("o")
+        editor.sees("ifly …")
+        model.go.set()
+        editor.sees("    return total")
+        editor.loses("ifly …")
+        editor.press("M-Down")
+        editor.comes_to("getline(2, '$')", ["    total = a + b"])
+        editor.press("M-Down")
+        editor.comes_to("getline(3, '$')", ["    print(total)"])
+        assert len(model.requests) == 1
+
+        # Another key withdraws the rest at once, and Tab is a Tab again.
+        model.go.clear()
+        editor.type("#")
+        editor.loses("return total")
+        editor.press("Tab")
+        editor.comes_to("getline(3, '$')", ["    print(total)#   "])
+
+        editor.command("Ifly pause")
+        editor.sees("paused")
+        model.answer, asked = "only when asked", len(model.requests)
+        model.go.set()
+        editor.type("A x ")
+        editor.sees("#    x")
+        editor.press("M-\\")
+        editor.sees("x only when asked")
+        assert len(model.requests) == asked + 1
+
+
+def test_actions_on_a_hit_and_similar_code(editor, desk):
+    editor.command(f"Ifly search {SENTENCE}")
+    editor.sees("shop/network.py|6|")
+    editor.press("y")
+    editor.comes_to("getreg('\"')[:15]", "def with_backoff")
+    editor.type("gx")
+    assert eventually(desk.opened_in_browser, editor.screen) == HIT_PAGE
+    editor.press("p")
+    editor.comes_to("[expand('%:t'), getline(2)[:15]]", ["refund.py", "def with_backoff"])
+    editor.command("undo | copen")
+    editor.press("o")
+    editor.comes_to("[bufname(), &filetype, line('$')]", ["", "python", 8])
+
+    editor.command("bwipeout! | cclose | edit! shop/ship.py")
+    editor.type("4GVGgra")
+    editor.sees("1: Find similar code")
+    editor.press("1", "Enter")
+    editor.sees("shop/cancel.py|")
+    assert "shop/ship.py|4|" not in editor.screen()
+
+
+def test_prompt_status_reindex_and_health(editor, desk):
+    editor.command("Ifly prompt qwen")
+    editor.comes_to("search('<|fim_prefix|>') > 0", 1)
+    editor.press("q")
+    editor.command("Ifly reindex force")
+    editor.sees("7 files indexed: 7 added")
+    editor.command("Ifly status")
+    editor.sees("Ready: 7 files")
+    editor.command("checkhealth ifly")
+    editor.sees("OK Suggestions: repository")
+    assert "ERROR" not in editor.screen()
+    editor.command("Ifly serch")
+    editor.sees("choose from ask,")
+
+
+def test_repositories_and_questions(model, desk, tmp_path):
+    with GitHost(tmp_path / "host") as host, neovim(desk) as editor:
+        url = host.commit("acme/billing", BILLING)
+        host.tokens["acme/billing"] = "sesame"
+        editor.command(f"Ifly repo add {url}")
+        editor.sees("token missing or refused")
+        editor.command("Ifly repo token billing")
+        editor.sees("Access token:")
+        editor.type("sesame")
+        editor.press("Enter")
+        editor.sees("billing: ready")
+        editor.command("Ifly search repo:billing value added tax")
+        editor.sees("billing:tax.py|")
+        editor.press("Enter")
+        editor.comes_to("[&filetype, &modifiable, getline(1)]", ["python", 0, "RATE = 0.2"])
+
+        model.answer = "It **waits** longer each time."
+        editor.command("cclose | edit shop/network.py")
+        editor.comes_to("v:lua.require'ifly'.statusline()", "ifly")
+        editor.command("8,12Ifly ask what does this do")
+        editor.sees("Sources")
+        assert editor.evaluate("[&filetype, getline(3)]") == ["markdown", model.answer]
+        assert "time.sleep(2**attempt)" in str(model.requests[-1])
+
+
+def test_uploads_wait_for_consent(desk, tmp_path):
+    with TeamServer(tmp_path / "team") as team:
+        token = desk.env["IFLY_LS_TEAM_TOKEN"] = team.add_user("dev", "acme")
+        desk.configure(f'[team]\nurl = "{team.url}"')
+
+        def uploaded():
+            return team.client(token).call("/api/ragserver/v1/code/getUserRepos", {})["total"]
+
+        (desk.home / "CONFIG" / "nvim").mkdir(parents=True)
+        (desk.home / "CONFIG" / "nvim" / "init.lua").write_text(
+            desk.ifly("editor-config", "neovim")
+        )
+        with Neovim(desk, "shop/ship.py") as editor:
+            editor.sees("2: Not now")
+            editor.press("2", "Enter")
+            editor.command("Ifly status")
+            editor.sees("7 files")
+            assert not uploaded()
+            editor.command("Ifly team agree")
+            eventually(uploaded, editor.screen)
