@@ -3,6 +3,7 @@
 environment.py run ARGUMENTS    ifly-ls
 environment.py test ARGUMENTS   pytest
 environment.py lint             ruff, mypy and import-linter
+environment.py python ARGUMENTS the tests' Python
 """
 
 import hashlib
@@ -79,9 +80,11 @@ def main() -> None:
         asked = [*arguments[:1], *(word for word in arguments if word == "--deep")]
         prepare({extra for word in asked if word in EXTRAS for extra in EXTRAS[word].split(",")})
         become("ifly-ls", arguments)
-    prepare({task})
+    prepare({"test", "lint"})  # mypy reads the optional libraries too
     os.chdir(CHECKOUT)
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+    if task == "python":
+        become("python", arguments)
     if task == "test":
         become("pytest", arguments or ["-n", "auto", "--dist", "loadfile"])
     sys.exit(max(subprocess.call([str(PROGRAMS / name), *rest]) for name, *rest in LINTERS))

@@ -101,7 +101,7 @@ def build_model():
         recipe.write_text("FROM .\nPARAMETER num_thread 1\n")
         with _ollama_server() as (_, env):
             create = [need("ollama"), "create", MODEL, "--file", str(recipe)]
-            subprocess.run(create, env=env, cwd=folder, check=True)
+            subprocess.run(create, env=env, cwd=folder, check=True, capture_output=True)
     weights = max((OLLAMA_MODELS / "blobs").iterdir(), key=lambda blob: blob.stat().st_size)
     shutil.copyfile(weights, GGUF.with_suffix(".part")).replace(GGUF)
 
