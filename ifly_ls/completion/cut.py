@@ -39,7 +39,7 @@ class Window(NamedTuple):
         return cls(prefix, "\n".join([tail[:after], *lines[row + 1 : last + 1]]), first, last)
 
     def widened(self, lines: Sequence[str], cursor: Position, spare: int) -> "Window":
-        """With `spare` more characters, split as the shares are; one side takes the other's rest."""
+        """By `spare` characters, split as the shares are; one side takes the other's rest."""
         total = self.size + spare
         below = Window.around(lines, cursor, 0, len(self.suffix) + spare * 12 // 50).suffix
         above = Window.around(lines, cursor, total - len(below), 0).prefix

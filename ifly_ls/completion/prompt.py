@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ifly_ls.completion.cut import Shares, Window
 from ifly_ls.completion.packing import Packer
-from ifly_ls.completion.parts import Excerpt, similar_text
+from ifly_ls.completion.parts import Excerpt, similar_text, size_of
 from ifly_ls.completion.retrieval.findings import retrieve
 from ifly_ls.completion.templates import WORDINGS
 from ifly_ls.core.positions import Position
@@ -45,46 +45,29 @@ class Prompt:
 def build(
     workspace: Workspace, snapshot: Snapshot, document: Document, cursor: Position, budget: int
 ) -> Prompt:
-    wording, has_structure = (
-        snapshot.settings_for(document).context.template,
-        document.language != "vue",
-    )
+    wording = snapshot.settings_for(document).context.template
+    has_structure = document.language != "vue"
     room = budget - len(WORDINGS[wording].fill("" if has_structure else None, "", "", "", ""))
     shares = Shares.of(room)
     window = Window.around(document.lines, cursor, shares.prefix, shares.suffix)
     findings = retrieve(workspace, snapshot, document, cursor)
-    scene = findings.site.scene
+    scene, shared = findings.site.scene, []
+    if snapshot.settings.team.similar_code and findings.has_query:
+        from ifly_ls.completion.team import team_excerpts
 
-    # Each part first fills its own share; then what is left goes to whatever is worth most.
+        query = findings.site.query
+        shared = team_excerpts(workspace, snapshot, document, query, shares.similar // 3)
+        shares = shares._replace(similar=shares.similar - size_of(shared))
     packer = Packer(findings, window, wording, has_structure)
-    packer.lead(shares.outlines, shares.similar)
-    packer.pack(shares.outlines, shares.similar, room)
-    packer.fill(shares.outlines, 0)
-    packer.pack(room, room, room - window.size)
-    window = window.widened(
-        document.lines,
-        cursor,
-        room
-        - window.size
-        - max(
-            packer.size,
-            min(packer.outlines.size + shares.similar, room - window.size)
-            if packer.excerpts.size
-            else 0,
-        ),
-    )
-    packer.see(window)
-    packer.fill(room - window.size - max(packer.excerpts.size, shares.similar), 0)
-    packer.fill(0, room - window.size - packer.outlines.size)
-    packer.fill(room - window.size - packer.excerpts.size, 0)
-    window = window.widened(document.lines, cursor, room - window.size - packer.size)
-    packer.see(window)
+    window = _share_out(packer, window, shares, document.lines, cursor)
 
     files = {*packer.outlines.kept, *packer.excerpts.rows} - {scene.file}
     if fresher := snapshot.without_stale((scene.shards, file) for file in files):
         prompt = build(workspace, fresher, document, cursor, budget)
         snapshot.remarks.extend(fresher.remarks)
         return prompt
+    outlines = {file: packer.outlines.excerpt(file) for file in packer.outlines.kept}
+    framed = {file: packer.outlines.framed(file, outline) for file, outline in outlines.items()}
     imports = packer.import_order()
     return Prompt(
         path=scene.parse.file.path,
@@ -92,9 +75,29 @@ def build(
         wording=wording,
         prefix=window.prefix,
         suffix=window.suffix,
-        structure=packer.outlines.text(scene.file) if scene.file in packer.outlines.kept else "",
-        imports="\n\n".join(map(packer.outlines.text, imports)),
-        outlines=list(map(packer.outlines.excerpt, imports)),
-        excerpts=packer.excerpts.excerpts(),
+        structure=framed.get(scene.file, ""),
+        imports="\n\n".join(framed[file] for file in imports),
+        outlines=[outlines[file] for file in imports],
+        excerpts=shared + packer.excerpts.excerpts(),
         cached=findings.cached,
     )
+
+
+def _share_out(
+    packer: Packer, window: Window, shares: Shares, lines: list[str], cursor: Position
+) -> Window:
+    """Each part first fills its own share; what is left goes to whatever is worth most."""
+    room, outlines, excerpts = sum(shares), packer.outlines, packer.excerpts
+    packer.lead(shares.outlines, shares.similar)
+    packer.pack(shares.outlines, shares.similar, room)
+    packer.fill_outlines(shares.outlines)
+    packer.pack(room, room, room - window.size)
+
+    similar = max(excerpts.size, shares.similar) if excerpts.size else 0
+    spare = room - window.size - outlines.size - similar
+    packer.see(window := window.widened(lines, cursor, max(spare, 0)))
+    packer.fill_outlines(room - window.size - max(excerpts.size, shares.similar))
+    packer.fill_excerpts(room - window.size - outlines.size)
+    packer.fill_outlines(room - window.size - excerpts.size)
+    packer.see(window := window.widened(lines, cursor, room - window.size - packer.size))
+    return window

@@ -13,20 +13,20 @@ Array = NDArray[Any]
 def starts_of(counts: Array) -> Array:
     """Where each run begins, and after them where the last one ends."""
     starts = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=starts[1:])
+    counts.cumsum(out=starts[1:])
     return starts
 
 
 def spread(firsts: Array, counts: Array) -> Array:
     """The ranges `first .. first + count`, one after another."""
     starts = starts_of(counts)
-    spread: Array = np.repeat(firsts - starts[:-1], counts) + np.arange(starts[-1])
+    spread: Array = (firsts - starts[:-1]).repeat(counts) + np.arange(starts[-1])
     return spread
 
 
 def owners(counts: Array) -> Array:
     """For each item of consecutive runs, the number of its run."""
-    return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+    return np.arange(len(counts), dtype=np.int32).repeat(counts)
 
 
 def distinct(values: Array) -> Array:
@@ -35,45 +35,69 @@ def distinct(values: Array) -> Array:
     return values[run_starts(values)]
 
 
+def sorting_order(keys: Array) -> Array:
+    """A stable argsort of keys of up to 32 bits; a plain sort is several times faster."""
+    pairs = keys.astype(np.int64) << 31 | np.arange(len(keys))
+    pairs.sort()
+    order: Array = pairs & (1 << 31) - 1
+    return order
+
+
 def run_starts(ordered: Array) -> Array:
     is_start = np.ones(len(ordered), bool)
     is_start[1:] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(is_start)
+    return is_start.nonzero()[0]
 
 
 class Tally:
     """Keys with their summed or greatest values. A key that is absent has the value 0."""
 
     def __init__(self, keys: Array, values: Array | float = 1.0, how: np.ufunc = np.add) -> None:
-        order = np.argsort(keys, kind="stable")
-        starts = run_starts(keys[order])
+        self._order = sorting_order(keys)
+        ordered = keys.take(self._order)
+        self._starts = run_starts(ordered)
         values = np.full(len(keys), values) if isinstance(values, float) else values
-        self.keys: Array = keys[order[starts]]
-        self.values: Array = how.reduceat(values[order].astype(np.float32), starts)
+        self.keys: Array = ordered.take(self._starts)
+        self.values: Array = how.reduceat(
+            values.astype(np.float32, copy=False).take(self._order, 0), self._starts
+        )
 
     def __getitem__(self, wanted: Array) -> Array:
         found = np.zeros((len(wanted), *self.values.shape[1:]), np.float32)
-        holders, at = self.find(wanted)
-        found[holders] = self.values[at]
+        if len(self.keys):
+            holders, at = self.find(wanted)
+            found[holders] = self.values.take(at, 0)
         return found
 
     def find(self, wanted: Array) -> tuple[Array, Array]:
         """Which of the wanted keys are here, and where."""
-        # Most are absent, and a table of the keys' low bits says so faster than a search.
-        maybe = np.flatnonzero(self._sieve.take(wanted.astype(np.uint16)))
-        at = np.minimum(self.keys.searchsorted(wanted[maybe]), len(self.keys) - 1)
-        found = self.keys[at] == wanted[maybe]
+        # Most are absent, and a table by the keys' low bits says so faster than a search.
+        slots = self._slots.take(wanted.astype(np.uint16))
+        maybe = (slots != 0).nonzero()[0]
+        at, wanted = slots.take(maybe) - 1, wanted.take(maybe)
+        other = (self.keys.take(at) != wanted).nonzero()[0]
+        if not len(other):
+            return maybe, at
+        at[other] = self.keys[:-1].searchsorted(wanted.take(other))
+        found = self.keys.take(at) == wanted
         return maybe[found], at[found]
+
+    @cached_property
+    def places(self) -> Array:
+        """For each of the keys that were given, where it is now."""
+        places = np.empty(len(self._order), np.int32)
+        places[self._order] = owners(np.diff(self._starts, append=len(places)))
+        return places
 
     def top(self, count: int) -> Array:
         keys: Array = self.keys[best(self.values, count)]
         return keys
 
     @cached_property
-    def _sieve(self) -> Array:
-        sieve = np.zeros(1 << 16, bool)
-        sieve[self.keys.astype(np.uint16)] = True
-        return sieve
+    def _slots(self) -> Array:
+        slots = np.zeros(1 << 16, np.min_scalar_type(len(self.keys)))
+        slots[self.keys.astype(np.uint16)] = np.arange(1, len(self.keys) + 1)
+        return slots
 
 
 def rarest(counts: Array, total: int) -> Array:
@@ -90,13 +114,14 @@ def best(scores: Array, count: int) -> Array:
     Scores that tie at the cut are dropped together, so the choice does not depend on where
     items happen to be stored; only if that would leave less than half are they all kept.
     """
-    positive = np.flatnonzero(scores > 0)
+    positive: Array = (scores > 0).nonzero()[0]
     if len(positive) <= count:
         return positive
     values = scores[positive]
     cut = np.partition(values, -count - 1)[-count - 1]
-    above = positive[values > cut]
-    return above if 2 * len(above) >= count else positive[values >= cut]
+    is_above = values > cut
+    kept: Array = positive[is_above if 2 * is_above.sum() >= count else values >= cut]
+    return kept
 
 
 @dataclass(frozen=True)
@@ -131,9 +156,13 @@ class Postings:
 
     def runs(self, low: Array, high: Array | None = None) -> tuple[Array, Array]:
         """The start and length of the items of each key, or of each inclusive range of keys."""
-        first = self.starts[self.keys.searchsorted(low)]
-        last = self.starts[self.keys.searchsorted(low if high is None else high, "right")]
-        return first, last - first
+        at = self.keys.searchsorted(low)
+        if high is not None:
+            end = self.keys.searchsorted(high, "right")
+        else:
+            end = at + (self.keys.take(at, mode="clip") == low) if len(self.keys) else at
+        first = self.starts.take(at)
+        return first, self.starts.take(end) - first
 
     def find(self, low: Array, high: Array | None = None) -> tuple[Array, Array]:
         """The items of all these keys, and which of the keys each belongs to."""

@@ -1,7 +1,9 @@
 """The index as the project that import resolution and type inference ask about."""
 
 from collections.abc import Sequence
+from functools import partial
 
+from ifly_ls.core.memo import Memo
 from ifly_ls.index import words
 from ifly_ls.index.shards import Shards
 from ifly_ls.syntax.outline import Outline
@@ -11,6 +13,7 @@ from ifly_ls.syntax.project import Definition
 class IndexedProject:
     def __init__(self, shards: Shards) -> None:
         self.shards = shards
+        self._symbols = Memo(partial(_symbols, shards))
 
     def exists(self, path: str) -> bool:
         return self._find(path) is not None
@@ -33,18 +36,20 @@ class IndexedProject:
         return self.shards.grouped("namespace", namespace)
 
     def defining(self, name: str) -> Sequence[Definition]:
-        return self._symbols("symbol_name", name)
+        return self._symbols["symbol_name", name]
 
     def members_of(self, owner: str) -> Sequence[Definition]:
-        return self._symbols("symbol_owner", owner)
+        return self._symbols["symbol_owner", owner]
 
     def _find(self, path: str) -> int | None:
         file = self.shards.find(path)
         return file if file is not None and self.shards.file(file).digest else None
 
-    def _symbols(self, column: str, value: str) -> list[Definition]:
-        symbols, _ = self.shards.holding(column, words.keys([value]))
-        files = self.shards.file_of("symbol", symbols)
-        numbers = symbols - self.shards.starts("symbol")[files]
-        paths = {file: self.shards.file(file).path for file in set(files.tolist())}
-        return sorted(map(Definition, map(paths.__getitem__, files.tolist()), numbers.tolist()))
+
+def _symbols(shards: Shards, wanted: tuple[str, str]) -> list[Definition]:
+    """Those with a value in a column."""
+    symbols, _ = shards.holding(wanted[0], words.keys(wanted[1:]))
+    files = shards.file_of("symbol", symbols)
+    numbers = symbols - shards.starts("symbol")[files]
+    paths = {file: shards.file(file).path for file in set(files.tolist())}
+    return sorted(map(Definition, map(paths.__getitem__, files.tolist()), numbers.tolist()))

@@ -26,7 +26,8 @@ NAMES_ONLY = bytes(byte if byte in _NAME_BYTES or byte > 127 else 32 for byte in
 STOP_WORDS = frozenset(
     "an and are as at be been being but by can could did do does for from has have how if in "  # noqa: SIM905
     "into is it its of on one or our should so than that the their them then there these they "
-    "this to was we were what when where whether which while who why will with would you your".split()
+    "this to was we were what when where whether which while who why will with would you "
+    "your".split()
 )
 # All code has these, so they would pull every vector the same way.
 UNTELLING = STOP_WORDS | frozenset(
@@ -46,6 +47,10 @@ def keys(texts: Iterable[str]) -> Array:
 
 def names_in(text: str) -> list[str]:
     return list(map(bytes.decode, text.encode("utf-8", "replace").translate(NAMES_ONLY).split()))
+
+
+def name_keys_in(text: str) -> list[int]:
+    return list(map(crc32, text.encode("utf-8", "replace").translate(NAMES_ONLY).split()))
 
 
 def is_han(word: str) -> bool:
@@ -94,3 +99,8 @@ def short_keys(terms: Array) -> Array:
 def head_key(name: str) -> int:
     """A name's first four bytes as a number, so that a typed beginning is a range of keys."""
     return int.from_bytes(name.lower().encode("utf-8", "replace")[:4].ljust(4, b"\0"))
+
+
+def head_range(beginning: str) -> tuple[Array, Array]:
+    low, free_bytes = head_key(beginning), max(4 - len(beginning.encode("utf-8", "replace")), 0)
+    return np.array([low], np.uint32), np.array([low + 256**free_bytes - 1], np.uint32)

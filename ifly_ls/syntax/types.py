@@ -14,7 +14,7 @@ from ifly_ls.syntax.inference.variables import MAX_LINE
 from ifly_ls.syntax.outline import Kind, Outline
 from ifly_ls.syntax.project import Definition, Project
 
-_NEARBY_ROWS, _NEARBY_NAMES = 5, 10
+_MOST_VARIABLES = 10
 _CHAIN_ROWS = 12  # that the expression before the cursor may run over
 _NEW_ROWS = 40  # that may have been added to a block since it was parsed
 
@@ -72,14 +72,16 @@ class Types:
                     value = Value(better, guessed=True)
             return self._receiver(value)
 
-    def nearby(self, lines: Sequence[str], row: int) -> list[Definition]:
-        """The types of the variables in this row and the few above, nearest first."""
-        named = _VARIABLE.findall(self._code(lines[max(row - _NEARBY_ROWS, 0) : row + 1]))
+    def variables(self, code: Sequence[str], lines: Sequence[str], row: int) -> list[Definition]:
+        """The types that the variables in some code have at a row, the last one's first."""
+        named = _VARIABLE.findall(self._code(code))
         named = [name for name in dict.fromkeys(reversed(named)) if not _KEYWORD.fullmatch(name)]
+        if not named:
+            return []
         site = self._site(lines, row)
         with self._lock:
             values = [
-                self._evaluator.evaluate(n, site, allowance=12) for n in named[:_NEARBY_NAMES]
+                self._evaluator.evaluate(n, site, allowance=12) for n in named[:_MOST_VARIABLES]
             ]
             own = {each for owner in self._names.owners(*site.scope) for each in owner.definitions}
         found = dict.fromkeys(each for value in values for each in value.meaning.definitions)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ifly_ls.index.analysis import Analysis
+from ifly_ls.index.analysis import Analysis, Parsed, analyze
 from ifly_ls.index.model import Model
 from ifly_ls.index.segment import File, Segment
 from ifly_ls.index.shards import Shard, Shards
@@ -21,7 +21,7 @@ class Drift(NamedTuple):
 
     @classmethod
     def between(cls, old: list[str], new: list[str]) -> "Drift":
-        first = _shared_start(old, new)
+        first = len(old) if old is new else _shared_start(old, new)
         tail = _shared_start(old[first:][::-1], new[first:][::-1])
         return cls(first, len(old) - tail, len(new) - tail)
 
@@ -37,17 +37,16 @@ class Drift(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Parse:
     document: Document  # what was read of it: nothing, if it is past the limits
-    analysis: Analysis
+    file: File
+    outline: Outline
     refusal: str | None = None  # why such a text has no place in the index
+    analysis: Analysis | None = None  # if the parser's process has made it already
     _segments: dict[Model | None, Segment] = field(default_factory=dict)
 
-    @property
-    def file(self) -> File:
-        return self.analysis.segment.files[0]
-
-    @cached_property
-    def outline(self) -> Outline:
-        return self.analysis.segment.outline(0)
+    @classmethod
+    def of(cls, document: Document, analysis: Analysis, refusal: str | None) -> "Parse":
+        segment = analysis.segment
+        return cls(document, segment.files[0], segment.outline(0), refusal, analysis)
 
     @cached_property
     def alone(self) -> Shards:
@@ -56,7 +55,8 @@ class Parse:
 
     def segment(self, model: Model | None) -> Segment:
         if model not in self._segments:
-            self._segments.setdefault(model, self.analysis.embedded(model))
+            parsed = Parsed(self.file, self.document.text, self.outline)
+            self._segments.setdefault(model, (self.analysis or analyze([parsed])).embedded(model))
         return self._segments[model]
 
 

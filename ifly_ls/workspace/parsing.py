@@ -179,7 +179,7 @@ class Parses:
         fault, now = analysis.segment.files[0].fault, time.monotonic()
         if fault and not is_barred and now - job.started > _SLOW_SECONDS:
             known.bar = _Bar(fault.partition(";")[0], size, now + _BARRED_SECONDS)
-        return Parse(document, analysis, refusal)
+        return Parse.of(document, analysis, refusal)
 
     def _analyze(self, worker: Worker, job: _Job, fault: str) -> Analysis:
         """With a `fault`, as plain text."""
@@ -195,4 +195,4 @@ class Parses:
 
 def _unread(job: _Job, reason: str) -> Parse:
     nothing = job.document.edited(None, "", job.document.version)
-    return Parse(nothing, analyze([skipped(job.path, "", reason)]), reason)
+    return Parse.of(nothing, analyze([skipped(job.path, "", reason)]), reason)

@@ -65,6 +65,16 @@ class FolderView:
             self.state, list(filter(None, parses)), edited, frozenset(hidden), hidden_folders
         )
 
+    def stored_parse(self, document: Document, path: str) -> Parse | None:
+        """From the index, if that has this very text: then no request waits for the parser."""
+        shards = self.state.shards
+        if (number := shards.find(path, document.digest)) is None:
+            return None
+        file = shards.file(number)
+        if file.fault or file.language != document.language:
+            return None
+        return Parse(document, replace(file, stamp=""), shards.outline(number))
+
     def _showable(self, document: Document, path: str) -> Parse | None:
         """The parse of unsaved text that the index would admit if it were saved."""
         snapshot = self.snapshot

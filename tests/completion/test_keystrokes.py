@@ -36,7 +36,7 @@ def test_the_cache_answers_a_keystroke(typist):
 
 
 def test_the_cache_wants_the_same_file_and_four_fifths_of_the_words():
-    cache = SimilarCodeCache(None)
+    cache = SimilarCodeCache()
     cache.put("a", "one two three four", ["found"])
     assert cache.get("a", "one two three four five") == ["found"]
     assert cache.get("a", "one two three five") is None

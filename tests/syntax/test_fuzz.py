@@ -64,7 +64,7 @@ def test_damaged_projects_yield_only_real_files_and_symbols(archive):
             types = types_in(project, path)
             lines = damaged(files[path], chance).split("\n")  # the outline is behind the text
             for row, line in enumerate(lines):
-                definitions = types.parents(row) + types.nearby(lines, row)
+                definitions = types.parents(row) + types.variables(lines[: row + 1], lines, row)
                 for access in re.finditer(r"\.|->|::", line):
                     if receiver := types.receiver(lines, row, access.end()):
                         assert set(receiver.files) <= files.keys()

@@ -84,7 +84,7 @@ def test_lines_typed_since_the_parse_count():
     lines.insert(5, "")
     lines.insert(5, "")
     assert names_of(project, types.receiver(lines, 9, len(lines[9])).types) == ["C", "B", "A"]
-    assert names_of(project, types.nearby(lines, 9)) == ["A", "Tool"]
+    assert names_of(project, types.variables(lines[4:10], lines, 9)) == ["A", "Tool"]
 
 
 def test_definitions_that_go_in_circles_end():

@@ -9,14 +9,15 @@ from cachetools import TTLCache
 
 from ifly_ls.completion.retrieval.site import Site
 from ifly_ls.index import words
-from ifly_ls.index.arrays import Array, best, rarest
+from ifly_ls.index.arrays import Array, Tally, best, rarest
 from ifly_ls.index.model import Model, quantized
 from ifly_ls.index.segment import TIMES
 from ifly_ls.index.shards import Shards
-from ifly_ls.search.ranking import rarity
-from ifly_ls.workspace.workspace import Workspace
+from ifly_ls.search.ranking import cosines_of, rarity
 
 _BY_KEYWORDS, _BY_VECTORS = 30, 20
+_MOST_POSTINGS = 60_000
+_MOST_SCANNED = 6000  # chunks, of the files whose own vectors are nearest
 _REUSE = 0.8
 
 
@@ -32,7 +33,7 @@ class Candidate(NamedTuple):
 class SimilarCodeCache:
     """Holds candidates, not excerpts, so that each cursor still gets its own."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self) -> None:
         self._entries: TTLCache[int, tuple[str, set[str], list[Candidate]]] = TTLCache(10, 30)
         self._numbers, self._lock = itertools.count(), threading.Lock()
 
@@ -59,17 +60,20 @@ def locate(shards: Shards, candidates: list[Candidate]) -> list[tuple[int, Candi
 def find(site: Site, model: Model | None) -> list[Candidate]:
     shards = site.scene.shards
     elsewhere = shards.live_chunks & (shards.chunk_file != site.scene.file)
-    spelled, rows = site.spoken_words
-    if not spelled or not elsewhere.any():
+    around = site.around.words
+    spoken = around.spelled + site.words.spelled
+    if not spoken or not elsewhere.any():
         return []
-    weights = rows.values[:, 6] ** 0.5 + rows.values[:, 4]
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(spoken))}
+    weights = np.append(around.weights[:, 4] ** 0.5 + around.weights[:, 3], site.words.weights.sum(1))
+    weights = Tally(np.array([numbers[word] for word in spoken]), weights, np.maximum).values
+    spelled = list(numbers)
     by_keywords = _keyword_scores(shards, words.term_keys(spelled), weights) * elsewhere
     by_keywords /= max(by_keywords.max(), 1e-9)
     cosines = np.zeros(len(elsewhere), np.float32)
     if model:
-        chunks, closeness = _nearest(
-            shards, quantized(weights @ model.word_vectors(spelled)), elsewhere
-        )
+        vector = quantized(weights @ model.word_vectors(spelled))
+        chunks, closeness = _nearest(shards, vector, site.scene.file)
         cosines[chunks] = closeness
     chunks = np.union1d(best(by_keywords, _BY_KEYWORDS), best(cosines, _BY_VECTORS))
     files = map(shards.file, shards.chunk_file[chunks].tolist())
@@ -86,8 +90,11 @@ def _keyword_scores(shards: Shards, terms: Array, weights: Array) -> Array:
     scores = np.zeros(shards.size("chunk"), np.float32)
     lengths = shards.column("chunk_length")
     counts = shards.count("symbol_words", words.short_keys(terms).astype(np.uint32))
+    allowance = _MOST_POSTINGS
     for at in rarest(counts, 30_000)[:40]:
         chunks, marks = shards.postings(terms[at])
+        if (allowance := allowance - len(chunks)) < 0:
+            break
         times = marks & TIMES
         damping = 0.4 + 0.8 / shards.mean_length * lengths[chunks]
         scores[chunks] += (
@@ -96,19 +103,18 @@ def _keyword_scores(shards: Shards, terms: Array, weights: Array) -> Array:
     return scores
 
 
-def _nearest(shards: Shards, vector: Array, allowed: Array) -> tuple[Array, Array]:
+def _nearest(shards: Shards, vector: Array, own: int) -> tuple[Array, Array]:
     from usearch.index import MetricKind, search
 
-    chunks, cosines = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
-    for shard, offset in zip(shards.parts, shards.offsets["chunk"], strict=False):
-        vectors = shard.segment.columns["chunk_vector"]
-        barred = int((~allowed[offset : offset + len(vectors)]).sum())
-        if barred < len(vectors) and vectors.shape[1] == len(vector):
-            # usearch's exact scan has no filter, so ask for as many more as it may waste.
-            count = min(3 * _BY_VECTORS + min(barred, 2000), len(vectors))
-            matches = search(vectors, vector, count, MetricKind.Cos, exact=True, threads=1)
-            chunks.append(matches.keys.astype(np.int64) + offset)
-            cosines.append(1 - matches.distances)
-    found, closeness = np.concatenate(chunks), np.concatenate(cosines)
-    kept = best(closeness * allowed[found], 3 * _BY_VECTORS - 1)
-    return found[kept], closeness[kept]
+    closeness = (2 + cosines_of(shards, "file", vector)) * shards.live
+    closeness[own] = 0
+    files, sizes = best(closeness, _MOST_SCANNED), shards.column("file_chunk")
+    files = files[np.argsort(-closeness[files], kind="stable")]
+    chunks = shards.items_of("chunk", files[np.cumsum(sizes[files]) - sizes[files] < _MOST_SCANNED])
+    widths = {shard.segment.columns["chunk_vector"].shape[1] for shard in shards.parts}
+    if not len(chunks) or widths != {len(vector)}:  # a folder may still be without its vectors
+        return chunks[:0], closeness[:0]
+    count = min(3 * _BY_VECTORS, len(chunks))
+    vectors = shards.take("chunk_vector", chunks)
+    matches = search(vectors, vector, count, MetricKind.Cos, exact=True, threads=1)
+    return chunks[matches.keys], 1 - matches.distances

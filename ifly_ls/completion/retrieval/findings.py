@@ -1,49 +1,99 @@
 """Everything that retrieval has to say about one cursor."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 
-from ifly_ls.completion.retrieval import candidates, lines, symbols
-from ifly_ls.completion.retrieval.candidates import SimilarCodeCache
-from ifly_ls.completion.retrieval.scene import Scenes
+from cachetools import LRUCache
+
+from ifly_ls.completion.retrieval import candidates, symbols
+from ifly_ls.completion.retrieval.candidates import Candidate, SimilarCodeCache
+from ifly_ls.completion.retrieval.clues import StandingClues
+from ifly_ls.completion.retrieval.lines import LineRecall, Lines
+from ifly_ls.completion.retrieval.scene import Scene
 from ifly_ls.completion.retrieval.site import Site
+from ifly_ls.completion.retrieval.surroundings import Surroundings
 from ifly_ls.core import metrics
 from ifly_ls.core.positions import Position
 from ifly_ls.workspace.document import Document
+from ifly_ls.workspace.parses import Drift
 from ifly_ls.workspace.snapshot import Snapshot
 from ifly_ls.workspace.workspace import Workspace
 
 _SHORTEST_QUERY = 20  # non-blank characters
 
 
+class Groundwork:
+    """What the keystrokes of one line share."""
+
+    def __init__(self, site: Site, chunks: list[tuple[int, Candidate]]) -> None:
+        self._site, self.around, self.chunks = site, site.around, chunks
+        self.lines = LineRecall(site.around, chunks)
+
+    @cached_property
+    def clues(self) -> StandingClues:
+        return StandingClues(self._site)
+
+
 @dataclass(frozen=True)
 class Findings:
     site: Site
-    lines: lines.Lines
+    drift: Drift  # from the text that was parsed
+    groundwork: Groundwork
+    lines: Lines
     has_query: bool  # there is enough code at the cursor for anything to be like it
     cached: bool
 
     @cached_property
     def symbols(self) -> symbols.Symbols:
-        return symbols.shortlist(self.site, self.lines)
+        return symbols.shortlist(self.site, self.lines, self.groundwork.clues)
+
+
+class Retriever:
+    """A service of a workspace. Keeps the groundwork for the documents last asked about."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._metrics, self._similar = workspace.metrics, SimilarCodeCache()
+        self._groundwork: LRUCache[str, Groundwork] = LRUCache(3)
+        self._lock = threading.Lock()
+        workspace.on_indexed(lambda _: self._forget())
+
+    def retrieve(self, snapshot: Snapshot, document: Document, cursor: Position) -> Findings:
+        with self._lock:
+            last = None if snapshot.patient else self._groundwork.get(document.uri)
+        scene, drift = Scene.of(snapshot, document, cursor.line, last and last.around.scene)
+        with self._metrics.timed(metrics.SIMILAR):
+            around = Surroundings.of(scene, document.lines, cursor.line, drift)
+            last = last if last and last.around == around else None
+            site = Site(last.around if last else around, document.lines, cursor)
+            has_query = len("".join(site.query.split())) >= _SHORTEST_QUERY
+            chunks, cached = self._chunks(snapshot, document, site) if has_query else ([], False)
+            groundwork = last if last and last.chunks == chunks else Groundwork(site, chunks)
+            with self._lock:
+                self._groundwork[document.uri] = groundwork
+            lines = groundwork.lines.shortlist(site)
+            return Findings(site, drift, groundwork, lines, has_query, cached)
+
+    def _chunks(
+        self, snapshot: Snapshot, document: Document, site: Site
+    ) -> tuple[list[tuple[int, Candidate]], bool]:
+        # What was found in half an index is not worth keeping.
+        may_cache, shards = snapshot.ready and not snapshot.patient, site.scene.shards
+        held = self._similar.get(document.uri, site.query) if may_cache else None
+        if held is not None and len(chunks := candidates.locate(shards, held)) == len(held):
+            return chunks, True
+        found = candidates.find(site, snapshot.model)
+        if may_cache:
+            self._similar.put(document.uri, site.query, found)
+        return candidates.locate(shards, found), False
+
+    def _forget(self) -> None:
+        """An old scene would keep a whole old index in memory."""
+        with self._lock:
+            self._groundwork.clear()
 
 
 def retrieve(
     workspace: Workspace, snapshot: Snapshot, document: Document, cursor: Position
 ) -> Findings:
-    scene = workspace.service(Scenes).of(snapshot, document, cursor.line)
-    with workspace.metrics.timed(metrics.SIMILAR):
-        site = Site(scene, document.lines, cursor)
-        has_query = len("".join(site.query.split())) >= _SHORTEST_QUERY
-        # What was found in half an index is not worth keeping.
-        may_cache = has_query and snapshot.ready and not snapshot.patient
-        cache = workspace.service(SimilarCodeCache)
-        held = cache.get(document.uri, site.query) if may_cache else None
-        chunks = candidates.locate(scene.shards, held or [])
-        cached = held is not None and len(chunks) == len(held)
-        if has_query and not cached:
-            found = candidates.find(site, snapshot.model)
-            chunks = candidates.locate(scene.shards, found)
-            if may_cache:
-                cache.put(document.uri, site.query, found)
-        return Findings(site, lines.shortlist(site, chunks), has_query, cached)
+    return workspace.service(Retriever).retrieve(snapshot, document, cursor)

@@ -1,8 +1,4 @@
-"""Which lines of the repository are like the one about to be written.
-
-A line is judged mostly by its neighbours: if those above and below it read like the cursor's,
-then it stands where the cursor does.
-"""
+"""Which lines of the repository are like the one about to be written."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,31 +6,28 @@ from functools import cached_property
 import numpy as np
 
 from ifly_ls.completion.retrieval.candidates import Candidate
-from ifly_ls.completion.retrieval.scorer import likelihoods
-from ifly_ls.completion.retrieval.site import OFFSETS, Site
-from ifly_ls.index.arrays import Array, Tally, best, distinct, owners, rarest, run_starts, spread
+from ifly_ls.completion.retrieval.neighbours import PULL, Described, Pool
+from ifly_ls.completion.retrieval.scorer import as_table, likelihoods
+from ifly_ls.completion.retrieval.site import Site
+from ifly_ls.completion.retrieval.surroundings import OFFSETS, Surroundings
+from ifly_ls.index import words
+from ifly_ls.index.arrays import Array, Tally, best, owners, rarest, spread, starts_of
 
-_OWN_ROWS = 600  # on either side; the rest of a long file is found like any other
+_OWN_ROWS = 800  # on either side; the rest of a long file is found like any other
 _CHUNK_ROWS = 70
-_RELATIVE_ROWS = 1200
-_ANCHORS = 220
-_SHORTLIST = 1200
-_PULL = np.array([1.6, 1.0, 0.6, 0.4, 0.25, 0.2, 0.8, 0.4, 0.25], np.float32)  # by OFFSETS
-_COMMENT_MARKS = np.frombuffer(b"/*#", np.uint8)
+_RELATIVE_ROWS = 2000
+_ANCHORS, _TYPED_ANCHORS = 250, 80
+_PADDING = np.arange(-6, 5)
+_SHORTLIST = 1600
 
 
 @dataclass(frozen=True)
 class Lines:
-    """A shortlist. Each array has a value for each line."""
+    """A scored shortlist."""
 
-    numbers: Array
-    files: Array
-    rows: Array
-    keys: Array
-    widths: Array
+    described: Described
+    holders: Array  # the line of each of its names
     features: Array
-    names: Array  # of all the lines' tokens
-    holders: Array  # the line of each token
 
     @cached_property
     def _likelihoods(self) -> Array:
@@ -55,199 +48,91 @@ class Lines:
         return self._likelihoods[:, 2]
 
 
-def shortlist(site: Site, chunks: list[tuple[int, Candidate]]) -> Lines:
-    scene, shards = site.scene, site.scene.shards
-    starts = shards.starts("line")
-    chunk_rows = np.array(
-        [(starts[f] + c.first, min(c.last - c.first + 1, _CHUNK_ROWS)) for f, c in chunks], np.int64
-    )
-    in_chunks = spread(*chunk_rows.reshape(-1, 2).T)
-    following = Tally(shards.lines_of(site.followers))
-    pool, runs = _pool(site, in_chunks, following.keys)
+class LineRecall:
+    """The lines that the surroundings call up: of this file, its relatives, the similar chunks,
+    and wherever rare names stand as they do here."""
 
-    alike, bag = _name_matches(site, pool)
-    neighbours = _Neighbours(runs)
-    facing = np.stack([neighbours.at(alike[:, i], offset) for i, offset in enumerate(OFFSETS)], 1)
-    keys = shards.take("line_key", pool)
-    same = np.stack([neighbours.at(keys == site.key(o), o) for o in (-1, -2, -3, 1, 2)], 1)
-    windows = neighbours.sums(bag, (-12, -4, 4))
-    follows = following[pool] > 0
-    files = shards.file_of("line", pool)
-    rows = pool - starts[files]
-    rough = (facing**1.5) @ _PULL + same @ np.float32([0.5, 0.3, 0.2, 0.3, 0.2]) + 0.5 * follows
-    rough += 0.4 * np.minimum(bag, 1) + 0.1 * np.log1p(windows).sum(1) + 0.3 * scene.likeness[files]
-    is_own = files == scene.file
-    is_gone = (rows == site.old_row) | (rows >= site.drift.first) & (rows < site.drift.old_end)
-    rough = (rough + 0.2 * is_own) * ~(is_own & is_gone) * (shards.take("line_tokens", pool) > 0)
+    def __init__(self, around: Surroundings, chunks: list[tuple[int, Candidate]]) -> None:
+        scene, shards = around.scene, around.scene.shards
+        starts = shards.starts("line")
+        spans = [(starts[f] + c.first, min(c.last - c.first + 1, _CHUNK_ROWS)) for f, c in chunks]
+        firsts, lengths = np.array(spans, np.int64).reshape(-1, 2).T
+        in_chunks = spread(firsts, lengths)
+        scores = np.array([(c.keyword_score, c.cosine) for _, c in chunks]).reshape(-1, 2)
+        self._chunk_scores = Tally(in_chunks, scores.repeat(lengths, 0), np.maximum)
 
-    kept = best(rough, _SHORTLIST)
-    numbers, files, rows, keys, rough = (a[kept] for a in (pool, files, rows, keys, rough))
-    tokens, counts = shards.tokens_of(numbers)
-    names, holders = shards.take("token_name", tokens), owners(counts)
-    widths, ends = shards.take("line_width", numbers), shards.take("line_ends", numbers)
-    scores = np.repeat([c[-2:] for _, c in chunks], chunk_rows.reshape(-1, 2)[:, 1], 0).reshape(
-        -1, 2
-    )
-    twins = Tally(keys, np.column_stack([np.ones(len(keys)), rough**3]))[keys]
-    distance = np.where(files == scene.file, rows - site.old_row, 0)
+        own, (first, end) = starts[scene.file] + around.old_row, starts[scene.file :][:2]
+        sizes = shards.column("file_line")[scene.relatives]
+        pooled = [
+            np.arange(max(own - _OWN_ROWS, first), min(own + _OWN_ROWS, end)),
+            in_chunks,
+            shards.items_of("line", scene.relatives[np.cumsum(sizes) < _RELATIVE_ROWS]),
+            (_anchors(around)[:, None] + _PADDING).ravel(),
+        ]
+        self.lines = Pool(around, np.concatenate(pooled)).describe(self._chunk_scores, _SHORTLIST)
+        self._known = Tally(self.lines.numbers)
+
+    def shortlist(self, site: Site) -> Lines:
+        """With those that the typed text calls up."""
+        following = Tally(site.scene.shards.lines_of(site.followers))
+        anchors, lines = _typed_anchors(site, following), self.lines
+        if len(fresh := anchors[self._known[anchors] == 0]):
+            pool = Pool(site.around, (fresh[:, None] + _PADDING).ravel())
+            among = Tally(fresh)[pool.lines] > 0
+            lines = lines.joined(pool.describe(self._chunk_scores, _SHORTLIST, among))
+        return _scored(site, lines, following[lines.numbers] > 0)
+
+
+def _anchors(around: Surroundings) -> Array:
+    """Lines anywhere that stand to rare names as the cursor does."""
+    scene, shards, present = around.scene, around.scene.shards, around.names.values[:, :-1]
+    chosen = rarest(around.name_counts * present.any(1), 6000)
+    tokens, which = shards.holding("token_name", around.names.keys[chosen])
+    lines, weights = shards.lines_of(tokens), scene.rarity(around.name_counts[chosen])
+    hit, slot = np.nonzero(present[chosen][which])
+    distances = np.array(list(map(around.distance, OFFSETS)))
+    pull = PULL / np.sqrt(np.maximum(present.sum(0), 1))
+    votes = Tally(lines[hit] - distances[slot], weights[which[hit]] * pull[slot])
+    return _most_voted(around, votes, _ANCHORS)
+
+
+def _typed_anchors(site: Site, following: Tally) -> Array:
+    shards, names = site.scene.shards, site.names
+    chosen = rarest(shards.count("token_name", names.keys), 1000)
+    tokens, which = shards.holding("token_name", names.keys[chosen])
+    lines = np.append(shards.lines_of(tokens), following.keys)
+    weights = np.append(names.values[chosen][which], np.full(len(following.keys), 0.4))
+    return _most_voted(site.around, Tally(lines, weights), _TYPED_ANCHORS)
+
+
+def _most_voted(around: Surroundings, votes: Tally, count: int) -> Array:
+    scene = around.scene
+    lines = votes.keys.clip(0, scene.shards.size("line") - 1)
+    likeness = scene.likeness[scene.shards.file_of("line", lines)]
+    # Equal votes are told apart by the line's text, not by where the index happens to hold it.
+    luck = scene.shards.take("line_key", lines) / 2.0**44
+    chosen: Array = lines[best(votes.values * (1 + likeness) + luck, count)]
+    return chosen
+
+
+def _scored(site: Site, lines: Described, follows: Array) -> Lines:
+    holders, size = owners(lines.counts), len(lines.keys)
+    shared = np.bincount(holders, site.names[lines.names], size)
+    alike = np.minimum(shared / max(site.names.values.sum(), 0.3), 1)
+    rough = lines.rough + 1.6 * alike**1.5 + 0.5 * follows
+    opening = words.keys(words.names_in(site.lead)[:1] or [""])
+    twins = Tally(lines.keys, np.column_stack([np.ones(size), rough**3]))
     features = [
-        facing[kept],
-        same[kept],
-        np.log1p(windows[kept]),
-        np.log1p(bag[kept]),
-        alike[kept][:, [1, 2, 6]],
-        follows[kept],
-        *_neighbour_shapes(site, pool, neighbours, kept),
+        lines.features,
+        alike,
+        follows,
+        np.log1p(site.words.overlap(lines.words)),
         rough,
         rough / max(rough.max(initial=0), 1e-9),
-        np.log1p(twins),
-        Tally(keys, rough, np.maximum)[keys],
-        Tally(in_chunks, scores, np.maximum)[numbers],
-        scene.file_traits[files],
-        np.log1p(np.abs(distance)) / 4,
-        distance > 0,
-        *_familiarity(site, names, holders, counts),
-        np.log1p(counts),
-        np.minimum(widths, 120) / 40,
-        widths < 20,
-        np.isin(ends[:, 0], _COMMENT_MARKS),
-        ends[:, 0] == (site.typed.encode("utf-8", "replace") or b"\0")[0],
-        np.clip((widths.astype(int) - len(site.typed)) / 20, -1, 1),
-        np.tile(np.float32(site.traits), (len(kept), 1)),
+        np.log1p(twins.values[twins.places]),
+        Tally(lines.keys, rough, np.maximum).values[twins.places],
+        lines.names[starts_of(lines.counts)[:-1]] == opening,
+        lines.ends[:, 0] == (site.typed.encode("utf-8", "replace") or b"\0")[0],
+        ((lines.widths.astype(np.float32) - len(site.typed)) / 20).clip(-1, 1),
     ]
-    return Lines(numbers, files, rows, keys, widths, as_table(features), names, holders)
-
-
-def as_table(columns: list[Array]) -> Array:
-    """Features side by side."""
-    return np.concatenate(
-        [c if c.ndim > 1 else c[:, None] for c in columns], axis=1, dtype=np.float32
-    )
-
-
-def _pool(site: Site, in_chunks: Array, following: Array) -> tuple[Array, Array]:
-    """The non-blank lines worth comparing, in order, and the unbroken run that each is in."""
-    scene, shards = site.scene, site.scene.shards
-    starts = shards.starts("line")
-    own = starts[scene.file] + site.old_row
-    around = np.arange(
-        max(own - _OWN_ROWS, starts[scene.file]), min(own + _OWN_ROWS, starts[scene.file + 1])
-    )
-    relatives = scene.relatives[
-        np.cumsum(shards.column("file_line")[scene.relatives]) < _RELATIVE_ROWS
-    ]
-    anchors = _anchors(site, following)
-    padded = (anchors[:, None] + np.arange(-6, 5)).ravel()
-    padded = padded[(padded >= 0) & (padded < starts[-1])]
-    pool = distinct(np.concatenate([around, in_chunks, shards.items_of("line", relatives), padded]))
-    files = shards.file_of("line", pool)
-    runs = np.cumsum((np.diff(pool, prepend=0) != 1) | (np.diff(files, prepend=0) != 0))
-    usable = (shards.take("line_width", pool) > 0) & shards.live[files]
-    return pool[usable], runs[usable]
-
-
-def _anchors(site: Site, following: Array) -> Array:
-    """Lines anywhere that stand to rare names as the cursor does."""
-    shards = site.scene.shards
-    present = site.names.values[:, :-1]
-    chosen = rarest(site.name_counts * present.any(1), 6000)
-    tokens, which = shards.holding("token_name", site.names.keys[chosen])
-    lines, weights = shards.lines_of(tokens), site.scene.rarity(site.name_counts[chosen])
-    hit, slot = np.nonzero(present[chosen][which])
-    rows_away = np.array([site.row_of(offset) - site.cursor.line for offset in OFFSETS])
-    pull = _PULL / np.sqrt(np.maximum(present.sum(0), 1))
-    votes = Tally(
-        np.concatenate([lines[hit] - rows_away[slot], following]),
-        np.concatenate([weights[which[hit]] * pull[slot], np.full(len(following), 0.4)]),
-    )
-    inside = np.clip(votes.keys, 0, shards.size("line") - 1)
-    files = shards.file_of("line", inside)
-    anchors: Array = inside[best(votes.values * (1 + site.scene.likeness[files]), _ANCHORS)]
-    return anchors
-
-
-def _name_matches(site: Site, pool: Array) -> tuple[Array, Array]:
-    """How like each line of OFFSETS a line is by its names, and how near the cursor they stand."""
-    shards = site.scene.shards
-    tokens, counts = shards.tokens_of(pool)
-    found, at = site.names.find(shards.take("token_name", tokens))
-    present = site.names.values[:, :-1]
-    weighted = present * site.scene.rarity(site.name_counts)[:, None]
-    table = np.column_stack(
-        [weighted / np.maximum(weighted.sum(0), 0.3), present, site.near.values]
-    )
-    holders = owners(counts)[found]
-    starts = run_starts(holders)
-    lines, sums = holders[starts], np.add.reduceat(table.take(at, 0), starts)
-    recall, precision = sums[:, : len(OFFSETS)], sums[:, len(OFFSETS) : -1] / counts[lines, None]
-    precision[:, 0] = 1  # the cursor's line is not finished
-    alike, bag = np.zeros((len(pool), len(OFFSETS)), np.float32), np.zeros(len(pool), np.float32)
-    alike[lines], bag[lines] = np.minimum(recall, 1) * np.sqrt(precision), sums[:, -1]
-    return alike, bag
-
-
-class _Neighbours:
-    def __init__(self, runs: Array) -> None:
-        self._runs = runs
-
-    def at(self, values: Array, offset: int) -> Array:
-        """Each line's neighbour's value; 0 where it has none."""
-        shifted = np.zeros(len(values), np.float32)
-        here, there = slice(None, -offset or None), slice(offset, None)
-        if offset < 0:
-            here, there = slice(-offset, None), slice(None, offset)
-        shifted[here] = values[there] * (self._runs[here] == self._runs[there])
-        return shifted
-
-    def of(self, lines: Array, offset: int) -> tuple[Array, Array]:
-        """The neighbours of some lines, and whether each is a true one."""
-        other = np.clip(lines + offset, 0, len(self._runs) - 1)
-        return other, (self._runs[other] == self._runs[lines]) & (other == lines + offset)
-
-    def sums(self, values: Array, reaches: tuple[int, ...]) -> Array:
-        """Over the lines up to each reach, the line itself left out."""
-        total, at = np.cumsum(np.append(0, values)), np.arange(len(values))
-        starts = run_starts(self._runs)
-        lengths = np.diff(starts, append=len(values))
-        low, high = np.repeat(starts, lengths), np.repeat(starts + lengths, lengths)
-        sums = [
-            total[at] - total[np.maximum(at + reach, low)]
-            if reach < 0
-            else total[np.minimum(at + 1 + reach, high)] - total[at + 1]
-            for reach in reaches
-        ]
-        return np.maximum(np.stack(sums, axis=1, dtype=np.float32), 0)
-
-
-def _neighbour_shapes(site: Site, pool: Array, neighbours: _Neighbours, kept: Array) -> list[Array]:
-    """Likeness by words and by first and last characters, which outlives renamed names."""
-    shards, features = site.scene.shards, []
-    totals = np.maximum(site.words.values.sum(0), 0.3)
-    for offset, column in ((-1, 1), (-2, 2), (1, 3)):
-        other, is_true = neighbours.of(kept, offset)
-        table, text = shards.take("line_words", pool[other]), site.neighbour(offset)
-        overlap = site.word_overlap(table)[:, column] / totals[column]
-        raw = text.encode("utf-8", "replace") or b"\0"
-        widths, width = shards.take("line_width", pool[other]), min(len(text), 255)
-        features += [
-            np.minimum(overlap, 1) * is_true,
-            (shards.take("line_ends", pool[other]) == (raw[0], raw[-1])) * is_true[:, None],
-            np.minimum(widths, width) / np.maximum(widths, width) * is_true,
-        ]
-    table = shards.take("line_words", pool[kept])
-    overlap = site.word_overlap(table)
-    return [*features, np.log1p(overlap), overlap[:, -1] / np.maximum((table > 0).sum(1), 1)]
-
-
-def _familiarity(site: Site, names: Array, holders: Array, counts: Array) -> list[Array]:
-    """A line that fits here is made of names that are near, or at least in this file."""
-    scene, size = site.scene, len(counts)
-    nearness, times = site.names[names][:, -1], scene.names[names]
-    shares = (nearness > 0, nearness, times > 0, scene.relatives_names[names])
-    # A name that was imported or declared and is not yet used is about to be.
-    unused = (times == 1) & ((nearness > 0) | (scene.imported_names[names] > 0))
-    return [
-        *(np.bincount(holders, share, size) / np.maximum(counts, 1) for share in shares),
-        np.log1p(np.bincount(holders, times == 0, size)),
-        np.log1p(np.bincount(holders, unused, size)),
-    ]
+    return Lines(lines, holders, as_table(features, site.traits))

@@ -1,14 +1,13 @@
 """How one file stands to the rest of the repository. Keystrokes on a line share one scene."""
 
-import threading
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from ifly_ls.index import words
-from ifly_ls.index.analysis import analyze, parse_text
+from ifly_ls.index.analysis import parse_text
 from ifly_ls.index.arrays import Array, Tally, best, distinct, rarest
 from ifly_ls.index.project import IndexedProject
 from ifly_ls.index.shards import Shards
@@ -18,7 +17,6 @@ from ifly_ls.syntax.types import Types
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.parses import Drift, Parse
 from ifly_ls.workspace.snapshot import Snapshot
-from ifly_ls.workspace.workspace import Workspace
 
 IMPORTED, IMPLICIT, INCLUDED = 3, 2, 1  # how a file is visible from this one
 _PARSE_SECONDS = 1.0
@@ -27,10 +25,44 @@ _MOST_LIKENESS_TOKENS = 30_000
 _MOST_RELATIVE_TOKENS = 40_000
 
 
+class Pull(NamedTuple):
+    """Weights on files, and on types by their names."""
+
+    files: Array
+    owners: Tally
+
+    def on_members(self, owners: Array, files: Array) -> Array:
+        weights: Array = np.maximum(self.owners[owners], 0.4 * self.files[files])
+        return weights
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     parse: Parse
     views: tuple[Shards, ...]  # of each workspace folder, the file's own first
+
+    @classmethod
+    def of(
+        cls, snapshot: Snapshot, document: Document, row: int, last: "Scene | None"
+    ) -> tuple["Scene", Drift]:
+        """The last scene if it still holds, and how far the text has moved on from it."""
+        folder, path = snapshot.place(document)
+        parse = None
+        if last and last.parse.file.path == path and not last.parse.file.fault:
+            drift = Drift.between(last.parse.document.lines, document.lines)
+            parse = last.parse if last._outlasts(drift, row) else None
+        if parse is None:
+            parse = (
+                (folder and folder.stored_parse(document, path))
+                or snapshot.parse(document, _PARSE_SECONDS)
+                or snapshot.parses.latest(document)
+                or _unparsed(document, path)
+            )
+            drift = Drift.between(parse.document.lines, document.lines)
+        others = [other.source.shards for other in snapshot.folders if other is not folder]
+        views = (folder.shards(parse) if folder else parse.alone, *others)
+        is_same = last and last.parse is parse and last.views == views
+        return last if last and is_same else cls(parse, views), drift
 
     @cached_property
     def shards(self) -> Shards:
@@ -72,6 +104,10 @@ class Scene:
             visibility[self.numbers(list(dependency.paths))] = level
         visibility[self.file] = 0
         return visibility
+
+    @cached_property
+    def imported(self) -> list[int]:
+        return self.numbers([path for each in self.dependencies for path in each.paths[:40]])
 
     @cached_property
     def imported_names(self) -> Tally:
@@ -130,10 +166,16 @@ class Scene:
         return fitting
 
     @cached_property
+    def close_tokens(self) -> tuple[Array, Array]:
+        """The tokens of the file and then of its relatives, and their names."""
+        tokens = self.shards.items_of("token", np.append(self.file, self.relatives))
+        return tokens, self.shards.take("token_name", tokens)
+
+    @cached_property
     def relatives_names(self) -> Tally:
         """What files like this one use, as a share of them."""
         shards, files = self.shards, self.relatives
-        names = shards.take("token_name", shards.items_of("token", files)).astype(np.int64)
+        names = self.close_tokens[1][shards.column("file_token")[self.file] :].astype(np.int64)
         place = np.repeat(np.arange(len(files)), shards.column("file_token")[files])
         pairs = distinct(names << 8 | place)
         weight = self.likeness[files] ** 2
@@ -142,21 +184,21 @@ class Scene:
         )
 
     @cached_property
-    def suppliers(self) -> tuple[Array, Tally]:
+    def suppliers(self) -> Pull:
         """How much of what this file uses each file, and each type, defines."""
         keys = self.names.keys
         return self.defining(Tally(keys, self.rarity(self.shards.count("token_name", keys))))
 
-    def defining(self, names: Tally) -> tuple[Array, Tally]:
-        """The names' weights, each shared out among its definitions: by file, and by owner."""
+    def defining(self, names: Tally, most: int = 4000) -> Pull:
+        """The names' weights, each shared out among its definitions."""
         shards = self.shards
         counts = shards.count("symbol_name", names.keys)
-        chosen = rarest(counts, 4000)
+        chosen = rarest(counts, most)
         symbols, which = shards.holding("symbol_name", names.keys[chosen])
         weight = (names.values[chosen] / counts[chosen] ** 0.75)[which]
         by_file = np.bincount(shards.file_of("symbol", symbols), weight, shards.size("file"))
         owner = shards.take("symbol_owner", symbols)
-        return by_file.astype(np.float32), Tally(owner, weight * (owner != 0))
+        return Pull(by_file.astype(np.float32), Tally(owner, weight * (owner != 0)))
 
     @cached_property
     def file_traits(self) -> Array:
@@ -172,7 +214,7 @@ class Scene:
             family != family[own],
             (role > 0) & (role != role[own]),
             self.likeness,
-            np.log1p(self.suppliers[0]),
+            np.log1p(self.suppliers.files),
         ]
         return np.stack(traits, axis=1, dtype=np.float32)
 
@@ -189,8 +231,8 @@ class Scene:
         ).tolist()
         return found
 
-    def outlasts(self, drift: Drift, row: int) -> bool:
-        """Whether the outline still holds: only the cursor's line or a function's inside changed."""
+    def _outlasts(self, drift: Drift, row: int) -> bool:
+        """Whether only the cursor's line has changed, or the inside of a function near it."""
         if not drift or (drift.first >= row and max(drift.old_end, drift.new_end) <= row + 1):
             return True
         first, last, is_function = self.spans.T
@@ -198,47 +240,6 @@ class Scene:
         return max(row - drift.first, drift.new_end - row) < _NEAR_ROWS and bool(inside.any())
 
 
-class Scenes:
-    """The scenes of the documents last asked about."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._scenes: LRUCache[str, Scene] = LRUCache(3)
-        self._lock = threading.Lock()
-        workspace.on_indexed(lambda _: self._forget())
-
-    def of(self, snapshot: Snapshot, document: Document, row: int) -> Scene:
-        folder, path = snapshot.place(document)
-        with self._lock:
-            last = None if snapshot.patient else self._scenes.get(document.uri)
-        is_usable = last and last.parse.file.path == path and not last.parse.file.fault
-        if (
-            last
-            and is_usable
-            and last.outlasts(Drift.between(last.parse.document.lines, document.lines), row)
-        ):
-            parse = last.parse
-        else:
-            parse = (
-                snapshot.parse(document, _PARSE_SECONDS)
-                or snapshot.parses.latest(document)
-                or _unparsed(document, path)
-            )
-        others = [other.source.shards for other in snapshot.folders if other is not folder]
-        own = folder.shards(parse) if folder else parse.alone
-        views = (own, *others)
-        scene = (
-            last if last and last.parse is parse and last.views == views else Scene(parse, views)
-        )
-        with self._lock:
-            self._scenes[document.uri] = scene
-        return scene
-
-    def _forget(self) -> None:
-        """An old scene would keep a whole old index in memory."""
-        with self._lock:
-            self._scenes.clear()
-
-
 def _unparsed(document: Document, path: str) -> Parse:
-    parsed = parse_text(path, document.language, document.text, "the parser is late")
-    return Parse(document, analyze([parsed]))
+    file, _, outline = parse_text(path, document.language, document.text, "the parser is late")
+    return Parse(document, file, outline)

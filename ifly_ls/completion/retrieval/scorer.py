@@ -1,6 +1,7 @@
 """Small networks that turn features into likelihoods. `scripts/bench/train.py` fits them."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,13 @@ import numpy as np
 from ifly_ls.index.arrays import Array
 
 FOLDER = Path(__file__).with_name("fitted")
+
+
+def as_table(columns: Sequence[Array], constants: Sequence[float] = ()) -> Array:
+    """Features side by side, and last those that are the same in every row."""
+    same = np.broadcast_to(np.array(constants, np.float32), (len(columns[0]), len(constants)))
+    blocks = [column if column.ndim > 1 else column[:, None] for column in columns]
+    return np.concatenate([*blocks, same], axis=1, dtype=np.float32)
 
 
 def likelihoods(name: str, features: Array) -> Array:

@@ -1,0 +1,34 @@
+"""The team's similar code, as the first excerpts of a prompt."""
+
+from ifly_ls.completion.parts import Excerpt, size_of
+from ifly_ls.completion.templates import holds_tag
+from ifly_ls.team.push import key_of
+from ifly_ls.team.similar import SimilarCode
+from ifly_ls.workspace.document import Document
+from ifly_ls.workspace.snapshot import Snapshot
+from ifly_ls.workspace.workspace import Workspace
+
+_MOST_LINES = 12  # of one hit
+_SCRIPT_SECONDS = 3.0  # a script has no later keystroke for the answer to join
+
+
+def team_excerpts(
+    workspace: Workspace, snapshot: Snapshot, document: Document, query: str, room: int
+) -> list[Excerpt]:
+    """The best last."""
+    if snapshot.is_withheld(document):
+        return []
+    folder, _ = snapshot.place(document)
+    key = key_of(folder.state.repository, folder.root) if folder else ""
+    wait = _SCRIPT_SECONDS * (snapshot.patient or document.uri not in snapshot.opened)
+    similar = SimilarCode() if snapshot.patient else workspace.service(SimilarCode)
+    hits, notice = similar.lookup(snapshot.settings, query, document.language, key, wait)
+    snapshot.remarks.extend([notice] if notice else [])
+    wording = snapshot.settings_for(document).context.template
+    kept: list[Excerpt] = []
+    for hit in hits:
+        excerpt = Excerpt(hit.path, hit.lines[:_MOST_LINES], hit.first, hit.score)
+        is_safe = not holds_tag("\n".join([hit.path, *excerpt.lines]), wording)
+        if is_safe and size_of([excerpt, *kept]) <= room:
+            kept.insert(0, excerpt)
+    return kept

@@ -1,0 +1,121 @@
+"""What a line or a signature would add to the prompt, given what the prompt already holds."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from ifly_ls.completion.cut import Window
+from ifly_ls.completion.retrieval.findings import Findings
+from ifly_ls.index import words
+from ifly_ls.index.arrays import Array, Tally, best, starts_of
+
+LINE_WORTH = 3.0  # of a near copy of the missing line, against a name that it needs
+_MOST_SYMBOLS, _MOST_LINES = 90, 110
+_NEAR_COPY = 85  # percent
+_LEFT_TO_A_COPY = 0.25
+
+
+class Item(NamedTuple):
+    is_line: bool
+    file: int
+    place: int  # a row, or a symbol's index in its file
+    width: int
+    names: list[int]
+    key: int = 0  # of a line's text
+
+
+class Worth:
+    def __init__(self, findings: Findings, window: Window) -> None:
+        self._findings, symbols, lines = findings, findings.symbols, findings.lines
+        text = f"{window.prefix}\n{window.suffix}"
+        self._shown = [line.strip() for line in text.split("\n")]
+        self._by_name = Tally(symbols.names, symbols.needed, np.maximum)
+        self._by_line = Tally(lines.described.keys, lines.near * LINE_WORTH, np.maximum)
+        for tally, shown in (
+            (self._by_name, np.array(words.name_keys_in(text), np.uint32)),
+            (self._by_line, words.keys(self._shown)),
+        ):
+            tally.values[tally.find(shown)[1]] = 0
+        self._names, self._lines = _as_dict(self._by_name), _as_dict(self._by_line)
+        self._compared: set[int] = set()
+
+    def of(self, item: Item) -> float:
+        worth, names = self._lines.get(item.key, 0.0), self._names
+        for name in item.names:
+            worth += names.get(name, 0.0)
+        return worth
+
+    def take(self, text: str) -> float:
+        """A line has gone into the prompt. Gives how likely it is to be the missing one."""
+        self._shown.append(text := text.strip())
+        for name in words.name_keys_in(text):
+            self._names.pop(name, None)
+        return self._lines.pop(words.key(text), 0.0) / LINE_WORTH
+
+    def is_to_compare(self, item: Item) -> bool:
+        return item.key in self._lines and item.key not in self._compared
+
+    def compare(self, item: Item, text: str) -> None:
+        """A line says little that a near copy in the prompt has not."""
+        self._compared.add(item.key)
+        if process.extractOne(
+            text.strip(), self._shown, scorer=fuzz.ratio, score_cutoff=_NEAR_COPY
+        ):
+            self._lines[item.key] *= _LEFT_TO_A_COPY
+
+    def best_lines(self, least: float) -> Iterator[tuple[int, int]]:
+        """The files and rows of the likeliest lines that the prompt lacks when each is asked for."""
+        lines, described = self._findings.lines, self._findings.lines.described
+        likely = lines.near * (self._by_line.values[self._by_line.places] > least * LINE_WORTH)
+        kept = best(likely, 20)
+        for at in kept[np.argsort(-likely[kept], kind="stable")].tolist():
+            if int(described.keys[at]) in self._lines:
+                yield int(described.files[at]), int(described.rows[at])
+
+    def symbol_items(self, outlined: Array) -> Iterator[Item]:
+        """Each symbol as a part of its file's outline, and as the line that defines it."""
+        symbols, shards = self._findings.symbols, self._findings.site.scene.shards
+        worth = self._by_name.values[self._by_name.places]
+        kept = best(np.minimum(worth, 4 * symbols.needed), _MOST_SYMBOLS)
+        numbers, files = symbols.numbers[kept], symbols.files[kept]
+        rows = shards.take("symbol_row", numbers)
+        columns = (
+            files,
+            outlined[files],
+            numbers - shards.starts("symbol")[files],
+            rows,
+            shards.take("symbol_width", numbers),
+            shards.take("line_width", shards.starts("line")[files] + rows),
+            symbols.names[kept],
+        )
+        for file, has_outline, symbol, row, signature, line, name in _rows(*columns):
+            if has_outline:
+                yield Item(False, file, symbol, signature + 3, [name])
+            if self._findings.has_query:
+                yield Item(True, file, row, line + 7, [name])
+
+    def line_items(self) -> Iterator[Item]:
+        lines, described = self._findings.lines, self._findings.lines.described
+        places, size = self._by_line.places, len(described.keys)
+        worth = np.bincount(lines.holders, self._by_name[described.names], size)
+        worth = worth + self._by_line.values[places]
+        # Of equal lines, those whose surroundings match best.
+        top = Tally(described.keys, lines.near, np.maximum).values[places]
+        worth *= (lines.near / np.maximum(top, 1e-30)) ** 4
+        kept = best(worth / (described.widths + 30.0) * self._findings.has_query, _MOST_LINES)
+        starts = starts_of(described.counts)
+        columns = (*described[1:5], starts[:-1], starts[1:])
+        for file, row, key, width, first, end in _rows(*(column[kept] for column in columns)):
+            names = self._names.keys() & described.names[first:end].tolist()
+            yield Item(True, file, row, width + 10, list(names), key)
+
+
+def _as_dict(tally: Tally) -> dict[int, float]:
+    kept = best(tally.values, 500)
+    return dict(zip(tally.keys[kept].tolist(), tally.values[kept].tolist(), strict=True))
+
+
+def _rows(*columns: Array) -> Iterator[tuple[int, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)
