@@ -91,7 +91,8 @@ def _page(
         remote, remote_total = remote_hits(
             call, text, filters, paging.repo_ids, min(end, MOST_HITS)
         )
-    ranked = sorted([*matches, *remote], key=lambda hit: -hit.score)[:MOST_HITS]
+    found: list[Match | Hit] = [*matches, *remote]
+    ranked = sorted(found, key=lambda hit: -hit.score)[:MOST_HITS]
     total = min(len(matches) + remote_total, MOST_HITS)
     return HitPage(
         content=[h if isinstance(h, Hit) else h.hit(call.encoding) for h in ranked[start:end]],

@@ -66,7 +66,7 @@ class Worth:
             self._lines[item.key] *= _LEFT_TO_A_COPY
 
     def best_lines(self, least: float) -> Iterator[tuple[int, int]]:
-        """The files and rows of the likeliest lines that the prompt lacks when each is asked for."""
+        """The files and rows of the likeliest lines, less those that come in meanwhile."""
         lines, described = self._findings.lines, self._findings.lines.described
         likely = lines.near * (self._by_line.values[self._by_line.places] > least * LINE_WORTH)
         kept = best(likely, 20)

@@ -12,6 +12,7 @@ _MARKS = (
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
+_BINARY = re.compile("[\0-\x08]")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _WESTERN_RUN = re.compile(
     rb"(?<=[A-Za-z])[\x80-\xff]{2}(?![\x80-\xff])|(?<![\x80-\xff])[\x80-\xff]{2}(?=[a-z])"
@@ -43,8 +44,10 @@ def _encoding_of(data: bytes) -> str:
             return encoding
     head = data[:2048]
     even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) // 4 and min(even, odd) <= len(head) // 50:
-        return "utf-16-le" if odd > even else "utf-16-be"
+    if max(even, odd) > max(len(head) // 4, 4 * min(even, odd)):
+        wide = "utf-16-le" if odd > even else "utf-16-be"
+        if not _BINARY.search(head.decode(wide, "ignore")):
+            return wide
     if data.isascii():
         return "utf-8"
     text = data.decode("utf-8", "ignore")

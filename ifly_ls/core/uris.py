@@ -26,6 +26,8 @@ def path_of(uri: str) -> Path | None:
         path = "/" + path[1].upper() + path[2:]
         path = path[1:] if os.name == "nt" else path
     elif host and host.lower() != "localhost":
+        if os.name != "nt":  # only Windows reaches another machine's files by a path
+            return None
         path = f"//{host}{path}"
     elif os.name != "nt":
         path = "/" + path.lstrip("/")

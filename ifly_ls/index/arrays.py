@@ -144,9 +144,13 @@ class Postings:
         return cls(pairs[starts].astype(np.uint32), np.append(starts, len(items)), items)
 
     @classmethod
-    def inverting(cls, keys: Array) -> "Postings":
-        """From each value to the places that hold it."""
-        return cls.of(keys, np.arange(len(keys), dtype=np.uint32))
+    def inverting(cls, values: Array) -> "Postings":
+        """From each value but 0 to the rows that hold it."""
+        places = np.arange(values.size, dtype=np.uint32)
+        if values.ndim > 1:
+            places //= values.shape[1]
+        is_set = values.ravel() != 0
+        return cls.of(values.ravel()[is_set], places[is_set])
 
     def get(self, key: int) -> Array:
         at = self.keys.searchsorted(np.uint32(key))

@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numkong
@@ -74,7 +75,7 @@ class Model:
         table = self.word_vectors(words)
         sums = np.zeros((len(sizes), self.dimensions), np.float32)
         starts = starts_of(sizes).tolist()
-        for row, (first, end) in enumerate(zip(starts, starts[1:], strict=False)):
+        for row, (first, end) in enumerate(pairwise(starts)):
             np.dot(weights[first:end], table.take(bags[first:end], 0), out=sums[row])
         return quantized(sums)
 

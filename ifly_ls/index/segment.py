@@ -4,6 +4,7 @@ A column's name begins with its level: `line_width` has one value per line, in f
 Nothing in a column points outside its own file, so segments merge by filtering and joining.
 """
 
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ LEVELS = ("line", "token", "chunk", "symbol", "text", "outline")
 TERM_BITS = 8
 TIMES, IN_LEAD, IN_TITLE = 63, 64, 128
 _OUTLINES = msgpack.Decoder(Outline)
+_inverting = threading.Lock()  # two at once would double the peak of memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +70,9 @@ class Segment:
     def inverted(self, column: str) -> Postings:
         """From each value of a column to its items, made on first use."""
         if column not in self._inverted:
-            values = self.columns[column]
-            items = np.flatnonzero(values).astype(np.uint32)
-            width = values.shape[1] if values.ndim > 1 else 1
-            self._inverted[column] = Postings.of(values.ravel()[items], items // width)
+            with _inverting:
+                if column not in self._inverted:
+                    self._inverted[column] = Postings.inverting(self.columns[column])
         return self._inverted[column]
 
     @cached_property

@@ -100,8 +100,8 @@ def search(
     files = shards.chunk_file[chunks]
     ends = np.cumsum([source.shards.size("file") for source in sources])
     matches = [
-        Match(sources[s].repository, shards, c, f, *rows, score, cos, defined.get(c, (0, None))[1])
-        for s, c, f, rows, score, cos in zip(
+        Match(sources[s].repository, shards, c, f, a, b, score, cos, defined.get(c, (0, None))[1])
+        for s, c, f, (a, b), score, cos in zip(
             ends.searchsorted(files, "right").tolist(),
             chunks.tolist(),
             files.tolist(),

@@ -1,11 +1,10 @@
 """Narrowing a search to some languages and paths."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
-from pathspec import GitIgnoreSpec
-
-from ifly_ls.core.errors import InputError
+from ifly_ls.core.memo import Memo
+from ifly_ls.index.patterns import Patterns
 from ifly_ls.syntax.catalogue import canonical
 
 
@@ -20,18 +19,23 @@ class Filters:
     def admit(self, path: str, language: str) -> bool:
         if self.languages and language not in self._languages:
             return False
-        return not self.paths or self._globs.match_file(path)
+        return not self.paths or self._is_named(path)
+
+    def _is_named(self, path: str) -> bool:
+        """By what the globs say of the file, else of the nearest folder above it."""
+        verdict = self._globs.verdict(path, is_folder=False)
+        while verdict is None and (path := path.rpartition("/")[0]):
+            verdict = self._folders[path]
+        return all(glob.startswith("!") for glob in self.paths) if verdict is None else verdict
+
+    @cached_property
+    def _folders(self) -> Memo[str, bool | None]:
+        return Memo(partial(self._globs.verdict, is_folder=True))
 
     @cached_property
     def _languages(self) -> set[str]:
         return set(map(canonical, self.languages))
 
     @cached_property
-    def _globs(self) -> GitIgnoreSpec:
-        globs = [glob[1:] if glob.startswith("./") else glob for glob in self.paths]
-        if all(glob.startswith("!") for glob in globs):
-            globs.insert(0, "*")
-        try:
-            return GitIgnoreSpec.from_lines(globs)
-        except ValueError as error:
-            raise InputError(f"paths: {error}.") from None
+    def _globs(self) -> Patterns:
+        return Patterns(glob[1:] if glob.startswith("./") else glob for glob in self.paths)

@@ -11,9 +11,9 @@ _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]")
 _NO_MEANING = re.compile(r"CL:|variant of|surname|abbr\.|see |classifier|particle|pr\. ")
 # Words that only hold a sentence together.
 _GRAMMAR = frozenset(
-    "的 了 把 被 在 是 和 与 或 及 也 都 就 而 吗 呢 个 一个 一 这 那 这个 那个 里 中 时 给 对 从 到 "  # noqa: SIM905
-    "为 用 让 将 成 后 前 上 下 地 得 着 过 有 要 会 能 可以 如何 怎么 怎样 哪里 哪个 什么 是否 进行 "
-    "并 其 之 所 以 等 再 来 去 们 它 几 一下 一起 根据 通过 按 向".split()
+    "的 了 把 被 在 是 和 与 或 及 也 都 就 而 吗 呢 个 一个 一 这 那 这个 那个 里 中 时 给 "  # noqa: SIM905
+    "对 从 到 为 用 让 将 成 后 前 上 下 地 得 着 过 有 要 会 能 可以 如何 怎么 怎样 哪里 "
+    "哪个 什么 是否 进行 并 其 之 所 以 等 再 来 去 们 它 几 一下 一起 根据 通过 按 向".split()
 )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import zip_longest
+from itertools import chain, repeat
 
 import numkong
 import numpy as np
@@ -57,7 +57,7 @@ def _keywords(shards: Shards, query: Query) -> tuple[Array, Array]:
     file_damping = 0.45 + 1.05 * file_lengths / max(file_lengths[shards.live].mean(), 1)
     file_count, most_common = int(shards.live.sum()), max(shards.chunk_count // 10, 20)
     worths, present = [], np.zeros(len(total), np.uint8)
-    for concept, related in zip_longest(query.concepts, query.related, fillvalue={}):
+    for concept, related in zip(query.concepts, chain(query.related, repeat({})), strict=False):
         own = [
             (*found, sure) for t, sure in concept.items() if len((found := shards.postings(t))[0])
         ]
@@ -86,8 +86,9 @@ def _keywords(shards: Shards, query: Query) -> tuple[Array, Array]:
         exact = sum(counts[: len(own)])
         present[chunks[:exact]] += 1
         times = times[:exact] * np.repeat(sureness[: len(own)], counts[: len(own)])
-        times = np.bincount(shards.chunk_file.take(chunks[:exact]), times, len(in_file))
-        in_file += rarity(np.count_nonzero(times), file_count) * times / (times + file_damping)
+        per_file = np.bincount(shards.chunk_file.take(chunks[:exact]), times, len(in_file))
+        holders = int(np.count_nonzero(per_file))
+        in_file += rarity(holders, file_count) * per_file / (per_file + file_damping)
     total /= np.float32(sum(worths) or 1)
     # Where few chunks have every word, one of them is meant. A name is always meant to the letter.
     complete = np.flatnonzero(present == max(len(query.concepts), 1))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ifly_ls.core import folders
 from ifly_ls.core.settings import IndexSettings
+from ifly_ls.index.patterns import Patterns
 from ifly_ls.workspace import git
-from ifly_ls.workspace.patterns import Patterns
 
 RULE_FILES = (".gitignore", ".iflyignore")
 _NEVER = frozenset({".git", ".hg", ".svn", ".jj"})

@@ -1,4 +1,4 @@
-"""Suggestions without a model, on the `line` holes: how often one is offered, and how often right."""
+"""Suggestions without a model, on the `line` holes: how often offered, and how often right."""
 
 from __future__ import annotations
 

@@ -17,7 +17,7 @@ from tests.support.workspace import PROGRAM, cli, cli_json, write
 
 FILES = {
     "net/retry.py": "def retry_request(request):\n    return request.again('\x1b[2J')\n",
-    "net/client.py": "from net.retry import retry_request\n\nclass Client:\n    def get(self): pass\n",
+    "net/client.py": "from net.retry import retry_request\n\nclass Client:\n    def get(s): pass\n",
     "blob.py": b"\0\1",
 }
 posix = pytest.mark.skipif(os.name == "nt", reason="needs terminals and signals")
@@ -80,7 +80,7 @@ def test_doctor_says_how_to_mend_a_fault(root):
 
 
 def test_a_batch_cannot_see_its_answers_and_goes_on_after_a_bad_line(root, tmp_path_factory):
-    body = "def {}(request):\n    timeout = request.settings.timeout\n    return sealed_answer(timeout)\n"
+    body = "def {}(request):\n    wait = request.settings.timeout\n    return sealed_answer(wait)\n"
     write(root, {"a.py": body.format("first"), "b.py": body.format("second")})
     hole = {"path": "a.py", "line": 3, "column": 1, "endLine": 3}
     lines = [
@@ -134,7 +134,13 @@ def test_a_terminal_gets_progress_and_colour(root):
 
 @posix
 def test_an_interrupt_ends_at_once_even_with_a_hung_worker(root):
-    with subprocess.Popen([*PROGRAM, "index"], cwd=root, stderr=subprocess.PIPE) as run:
+    def heed_interrupts():  # a shell's background jobs inherit ignoring them
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    words = [*PROGRAM, "index"]
+    with subprocess.Popen(
+        words, cwd=root, stderr=subprocess.PIPE, preexec_fn=heed_interrupts
+    ) as run:
 
         def worker():
             with suppress(psutil.NoSuchProcess):  # git comes and goes

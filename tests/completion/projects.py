@@ -22,7 +22,7 @@ def crowded():
     files = {}
     for thing in things:
         methods = "".join(
-            f"    def {verb}_{thing}(self, first_value: int, second_value: str = 'x') -> list[str]:\n"
+            f"    def {verb}_{thing}(self, first_value: int, second_value: str = 'x') -> list:\n"
             f"        parts = self.source.{verb}(first_value, second_value)\n"
             f"        return [str(part) for part in parts if part != '{thing}']\n\n"
             for verb in verbs

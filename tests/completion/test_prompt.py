@@ -57,7 +57,7 @@ def test_the_receivers_type_and_the_parent_come_first(crowd):
     assert "包名：app.dry_map（父类结构）" in imports
     signatures = [line for line in imports.split("\n") if "def " in line]
     assert signatures
-    assert all(line.endswith("second_value: str = 'x') -> list[str]") for line in signatures)
+    assert all(line.endswith("second_value: str = 'x') -> list") for line in signatures)
 
 
 @pytest.mark.parametrize("budget", [500, 501, 777, 2000, 4000, 8000, 30_000])

@@ -88,6 +88,8 @@ def test_pages_add_up(ask):
         ({"languages": ["Java"]}, {"files/Archive.java"}),
         ({"paths": ["net/**"], "languages": ["python"]}, {"net/client.py"}),
         ({"paths": ["*.java"]}, {"files/Archive.java"}),
+        ({"paths": ["./files", "*a" * 200 + "*b"], "languages": ["java"]}, {"files/Archive.java"}),
+        ({"paths": ["!files/"], "languages": ["java", "python"]}, {"net/client.py"}),
         ({"languages": ["cobol"]}, set()),
     ],
 )
@@ -120,7 +122,7 @@ def test_any_query_gets_a_page(ask, query):
 
 
 def test_an_id_outlives_edits_elsewhere_and_tells_twins_apart(tmp_path):
-    twin = "def area(shape):\n    width = shape.w\n    height = shape.h\n    return width * height\n\n\n"
+    twin = "def area(box):\n    wide = box.w\n    high = box.h\n    return wide * high\n\n\n"
     ids = []
     with indexed(tmp_path) as ask:
         for start in ("", "import math\n\n\n"):

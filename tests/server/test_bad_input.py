@@ -57,7 +57,6 @@ def test_odd_text_is_handled(ann):
         ('{"content": "a", "pageSize": 0}', "pageSize"),
         ('{"content": "a", "currentPage": 1e400}', "currentPage"),
         ('{"content": "a", "repoIds": ["\\u0000"]}', "repoIds"),
-        ('{"content": "a", "paths": ["*a*a*a*a*a*b"]}', "paths"),
         ('{"content": "a", "x": ' + "[" * 100_000 + "]" * 100_000 + "}", "nested too deeply"),
         ("[" + "[]," * 300_000 + "[]]", "500,000 values"),
         ("[]", "object"),

@@ -15,7 +15,7 @@ CURSOR = "$0"
 
 
 def write(root, files):
-    """Write `{path: text or bytes}`. Gives the `uri` and `position` of a `$0`, which is left out."""
+    """Write `{path: text or bytes}`. Gives the `uri` and `position` that a `$0` stands for."""
     cursor = None
     for path, content in files.items():
         file = root / path

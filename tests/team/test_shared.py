@@ -63,6 +63,21 @@ def test_similar_code_comes_from_the_other_repositories(user, account, server):
     assert similar.lookup(layers.load()[0], typed + " for", "python", "own")[0] == excerpts
 
 
+def test_the_teams_code_joins_a_prompt_but_a_secret_is_not_sent(user, account, server):
+    account.upload("other", {"retry.py": RETRY}, repoName="gateway")
+    user.configure(team={"url": server.url, "similarCode": True})
+    start = "def retry_request(request, attempts):\n    "
+    user.write({"new.py": start, "secret.env": start})
+
+    def prompt(name):
+        position = {"line": 1, "character": 4}
+        return ifly("context", uri=(user.root / name).as_uri(), position=position, budget=1500)
+
+    with user.commands() as ifly:
+        assert prompt("new.py")["similarStr"] == f"gateway/retry.py\n{RETRY.strip()}"
+        assert "gateway" not in prompt("secret.env")["prompt"]
+
+
 def test_similar_code_waits_for_no_server_and_floods_none(user, site, monkeypatch):
     monkeypatch.setenv("IFLY_LS_TEAM_TOKEN", "token")
     release = threading.Event()

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from ifly_ls.core.settings import IndexSettings
-from ifly_ls.workspace.patterns import Patterns
+from ifly_ls.index.patterns import Patterns
 from ifly_ls.workspace.tree import Tree
 from tests.support.git_host import git
 from tests.support.workspace import write

@@ -65,7 +65,9 @@ def find(site: Site, model: Model | None) -> list[Candidate]:
     if not spoken or not elsewhere.any():
         return []
     numbers = {word: number for number, word in enumerate(dict.fromkeys(spoken))}
-    weights = np.append(around.weights[:, 4] ** 0.5 + around.weights[:, 3], site.words.weights.sum(1))
+    weights = np.append(
+        around.weights[:, 4] ** 0.5 + around.weights[:, 3], site.words.weights.sum(1)
+    )
     weights = Tally(np.array([numbers[word] for word in spoken]), weights, np.maximum).values
     spelled = list(numbers)
     by_keywords = _keyword_scores(shards, words.term_keys(spelled), weights) * elsewhere

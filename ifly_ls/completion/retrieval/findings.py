@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from cachetools import LRUCache
 
 from ifly_ls.completion.retrieval import candidates, symbols
@@ -15,12 +16,14 @@ from ifly_ls.completion.retrieval.site import Site
 from ifly_ls.completion.retrieval.surroundings import Surroundings
 from ifly_ls.core import metrics
 from ifly_ls.core.positions import Position
+from ifly_ls.index.shards import Shards
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.parses import Drift
 from ifly_ls.workspace.snapshot import Snapshot
 from ifly_ls.workspace.workspace import Workspace
 
 _SHORTEST_QUERY = 20  # non-blank characters
+_LOOKED_UP = ("token_name", "symbol_name", "symbol_owner", "symbol_words", "symbol_folded")
 
 
 class Groundwork:
@@ -91,6 +94,12 @@ class Retriever:
         """An old scene would keep a whole old index in memory."""
         with self._lock:
             self._groundwork.clear()
+
+
+def warm_up(shards: Shards) -> None:
+    """Make the look-up tables that would hold up the first prompt."""
+    for column in _LOOKED_UP:
+        shards.count(column, np.zeros(0, np.uint32))
 
 
 def retrieve(

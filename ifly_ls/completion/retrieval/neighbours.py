@@ -66,7 +66,9 @@ class Pool:
 
         names, counts = names[is_kept.repeat(counts)], counts[kept]
         numbers, files, rows, rough = (a[kept] for a in (self.lines, files, rows, rough))
-        widths, ends, table = (shards.take(f"line_{c}", numbers) for c in ("width", "ends", "words"))
+        widths, ends, table = (
+            shards.take(f"line_{c}", numbers) for c in ("width", "ends", "words")
+        )
         distance = np.where(files == scene.file, rows - around.old_row, 0)
         overlap = around.words.overlap(table)
         features = [

@@ -1,6 +1,5 @@
 """Searching code and documents."""
 
-import re
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, UnsetType
@@ -16,7 +15,6 @@ from ifly_ls.server.table import API, REST, Caller, route
 from ifly_ls.syntax.catalogue import outlined
 
 Limit = Annotated[int, Meta(ge=1, le=MOST_HITS)]
-_MOST_WILDCARDS = 3  # in a glob; each one multiplies the time that a match can take
 
 
 class CodeQuery(Paging, frozen=True, kw_only=True):
@@ -62,8 +60,6 @@ class Languages(Record, frozen=True):
 @route(f"{API}/code/search", type=PAGE_TYPE)
 def search_code(caller: Caller, request: CodeQuery) -> CodePage:
     """Search the repositories that the user may see, or those in `repoIds` (ids or names)."""
-    if any(len(re.findall(r"\*\*/?|\*", glob)) > _MOST_WILDCARDS for glob in request.paths):
-        raise InputError(f"paths: a glob may have {_MOST_WILDCARDS} wildcards at most.")
     search = Search(
         request.content, request.languages, request.paths, request.offset, request.page_size
     )
