@@ -70,8 +70,8 @@ def _copied(around: Surroundings, file: int, row: int) -> int:
     above = around.scene.shards.lines(file)[first:row]
     theirs = filter(None, map(str.strip, reversed(above)))
     size = 0
-    for (_, own), other in zip(around.above[:_COMPARED_LINES], theirs, strict=False):
-        if own != other:
+    for own, other in zip(around.above[:_COMPARED_LINES], theirs, strict=False):
+        if own.text != other:
             break
-        size += len(own)
+        size += len(own.text)
     return size

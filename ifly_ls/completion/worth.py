@@ -12,7 +12,7 @@ from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, best, starts_of
 
 LINE_WORTH = 3.0  # of a near copy of the missing line, against a name that it needs
-_MOST_SYMBOLS, _MOST_LINES = 90, 110
+_MOST_SYMBOLS, _MOST_LINES = 120, 150
 _NEAR_COPY = 85  # percent
 _LEFT_TO_A_COPY = 0.25
 

@@ -227,7 +227,9 @@ def _line_shapes(text: bytes) -> dict[str, Array]:
     stripped = list(map(bytes.strip, text.split(b"\n")[:-1]))
     widths = np.fromiter(map(len, stripped), np.int64, len(stripped))
     raw, starts = np.frombuffer(b"\n".join(stripped) + b"\n", np.uint8), starts_of(widths + 1)
+    lengths = np.diff(np.flatnonzero(np.frombuffer(text, np.uint8) == 10), prepend=-1) - 1
     return {
+        "line_indent": np.minimum(lengths - widths, 255).astype(np.uint8),
         "line_key": np.fromiter(map(crc32, stripped), np.uint32, len(stripped)),
         "line_width": np.minimum(widths, 255).astype(np.uint8),
         "line_ends": np.stack([raw[starts[:-1]], raw[starts[1:] - 2] * (widths > 0)], axis=1),

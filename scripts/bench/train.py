@@ -32,7 +32,7 @@ from ifly_ls.workspace.workspace import Workspace
 
 TRAINING = Path(__file__).with_name("training.toml")
 NEGATIVES = 0.08  # the share of rows without any label that is kept
-HIDDEN = {"lines": (48, 16), "symbols": (48, 16)}
+HIDDEN = {"lines": (64, 24), "symbols": (48, 16)}
 
 
 def cut_copy(corpus: corpora.Corpus, count: int, seed: int) -> tuple[Path, list[Hole]]:
@@ -141,8 +141,8 @@ def fit(kind: str, features: np.ndarray, labels: np.ndarray, epochs: int) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="+", choices=list(HIDDEN))
-    parser.add_argument("--holes", type=int, default=250, help="per package and kind")
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--holes", type=int, default=400, help="per package and kind")
+    parser.add_argument("--epochs", type=int, default=10)
     options = parser.parse_args()
     for kind in options.kinds:
         with ProcessPoolExecutor(2) as pool:

@@ -90,7 +90,7 @@ def _anchors(around: Surroundings) -> Array:
     tokens, which = shards.holding("token_name", around.names.keys[chosen])
     lines, weights = shards.lines_of(tokens), scene.rarity(around.name_counts[chosen])
     hit, slot = np.nonzero(present[chosen][which])
-    distances = np.array(list(map(around.distance, OFFSETS)))
+    distances = np.array([around.neighbour(offset).distance for offset in OFFSETS])
     pull = PULL / np.sqrt(np.maximum(present.sum(0), 1))
     votes = Tally(lines[hit] - distances[slot], weights[which[hit]] * pull[slot])
     return _most_voted(around, votes, _ANCHORS)
@@ -122,9 +122,12 @@ def _scored(site: Site, lines: Described, follows: Array) -> Lines:
     rough = lines.rough + 1.6 * alike**1.5 + 0.5 * follows
     opening = words.keys(words.names_in(site.lead)[:1] or [""])
     twins = Tally(lines.keys, np.column_stack([np.ones(size), rough**3]))
+    steps = [site.around.neighbour(offset).indent - site.indent for offset in (-1, 1)]
     features = [
         lines.features,
         alike,
+        lines.indents[:, 0] == site.indent,
+        np.sign(lines.indents[:, 1:] - lines.indents[:, :1]) == np.sign(steps),
         follows,
         np.log1p(site.words.overlap(lines.words)),
         rough,

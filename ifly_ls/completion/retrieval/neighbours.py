@@ -13,6 +13,8 @@ from ifly_ls.index.arrays import Array, Tally, best, distinct, owners, run_start
 PULL = np.array([1.0, 0.6, 0.4, 0.25, 0.2, 0.8, 0.4, 0.25], np.float32)  # by OFFSETS
 _SAME_OFFSETS, _SAME_PULL = (-1, -2, -3, 1, 2), np.array([0.5, 0.3, 0.2, 0.3, 0.2], np.float32)
 _IS_COMMENT_MARK = np.isin(np.arange(256), list(b"/*#"))
+_IS_OPENER = np.isin(np.arange(256), list(b"{[(:"))
+_SHAPED = (-1, -2, 1)  # as in `Surroundings.words`
 
 
 class Described(NamedTuple):
@@ -24,6 +26,7 @@ class Described(NamedTuple):
     keys: Array
     widths: Array
     ends: Array  # the first and the last character
+    indents: Array  # of the line, the one above and the one below
     words: Array
     rough: Array  # a first score, good enough to drop most lines by
     features: Array
@@ -53,7 +56,7 @@ class Pool:
         names, keys = shards.take("token_name", tokens), shards.take("line_key", self.lines)
         alike, bag = self._name_matches(names, counts)
         facing = self._at_offsets(alike, OFFSETS)
-        own_keys = words.keys(map(around.neighbour, _SAME_OFFSETS))
+        own_keys = words.keys(around.neighbour(offset).text for offset in _SAME_OFFSETS)
         same = self._at_offsets(keys[:, None] == own_keys, _SAME_OFFSETS)
         windows = np.log1p(self._sums(bag, (-12, -4, 4)))
         files = self._files
@@ -71,11 +74,15 @@ class Pool:
         )
         distance = np.where(files == scene.file, rows - around.old_row, 0)
         overlap = around.words.overlap(table)
+        beside, is_true = self._beside(kept)
+        indented = np.column_stack([numbers, beside[:, 0], beside[:, 2]])
+        indents = shards.take("line_indent", indented.ravel()).reshape(-1, 3).astype(np.int16)
         features = [
             *(a[kept] for a in (facing, same, windows)),
             np.log1p(bag[kept]),
             alike[kept][:, [0, 1, 5]],
-            *self._neighbour_shapes(kept),
+            *self._neighbour_shapes(numbers, beside, is_true),
+            around.line_keys[keys[kept]],
             np.log1p(overlap),
             overlap[:, -1] / np.maximum((table > 0).sum(1), 1),
             chunk_scores[numbers],
@@ -87,8 +94,10 @@ class Pool:
             np.minimum(widths, 120) / 40,
             widths < 20,
             _IS_COMMENT_MARK[ends[:, 0]],
+            _IS_OPENER[ends[:, 1]],
+            ends[:, 1] == ord(","),
         ]
-        shapes = (numbers, files, rows, keys[kept], widths, ends, table)
+        shapes = (numbers, files, rows, keys[kept], widths, ends, indents, table)
         return Described(*shapes, rough, as_table(features), counts, names)
 
     def _name_matches(self, names: Array, counts: Array) -> tuple[Array, Array]:
@@ -131,17 +140,20 @@ class Pool:
         clipped: Array = np.maximum(as_table(sums), 0)
         return clipped
 
-    def _neighbour_shapes(self, kept: Array) -> list[Array]:
-        """Likeness by words and by first and last characters, which outlives renamed names."""
-        around, shards = self._around, self._around.scene.shards
-        offsets, columns = np.array([-1, -2, 1]), np.arange(3)  # as in `Surroundings.words`
-        wanted = kept[:, None] + offsets
+    def _beside(self, kept: Array) -> tuple[Array, Array]:
+        """The lines at the offsets of _SHAPED, and whether each is a true neighbour."""
+        wanted = kept[:, None] + _SHAPED
         other = wanted.clip(0, len(self._runs) - 1)
-        is_true = (self._runs[other] == self._runs[kept, None]) & (other == wanted)
-        lines, shape = self.lines[other].ravel(), other.shape
+        return self.lines[other], (self._runs[other] == self._runs[kept, None]) & (other == wanted)
+
+    def _neighbour_shapes(self, numbers: Array, beside: Array, is_true: Array) -> list[Array]:
+        """Likeness by words, end characters and blank lines, which outlives renamed names."""
+        around, shards = self._around, self._around.scene.shards
+        lines, shape, columns = beside.ravel(), beside.shape, np.arange(len(_SHAPED))
         overlap = around.words.overlap(shards.take("line_words", lines)).reshape(*shape, 5)
-        totals = np.maximum(around.words.rare.values.sum(0)[:3], 0.3)
-        raw = [around.neighbour(o).encode("utf-8", "replace") or b"\0" for o in offsets.tolist()]
+        totals = np.maximum(around.words.rare.values.sum(0)[columns], 0.3)
+        ours = list(map(around.neighbour, _SHAPED))
+        raw = [line.text.encode("utf-8", "replace") or b"\0" for line in ours]
         ends = shards.take("line_ends", lines).reshape(*shape, 2)
         widths, own = shards.take("line_width", lines).reshape(shape), [len(r) for r in raw]
         features = (
@@ -149,6 +161,7 @@ class Pool:
             ends[:, :, 0] == [text[0] for text in raw],
             ends[:, :, 1] == [text[-1] for text in raw],
             np.minimum(widths, own) / np.maximum(widths, own),
+            beside - numbers[:, None] == [line.distance for line in ours],
         )
         return [feature * is_true for feature in features]
 

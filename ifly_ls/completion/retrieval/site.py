@@ -6,7 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ifly_ls.completion.retrieval.surroundings import LONGEST_LINE, Surroundings, WeightedWords
+from ifly_ls.completion.retrieval.surroundings import (
+    LONGEST_LINE,
+    Surroundings,
+    WeightedWords,
+    indent_of,
+)
 from ifly_ls.core.positions import Position
 from ifly_ls.index import words
 from ifly_ls.index.analysis import MEMBER
@@ -23,13 +28,14 @@ class Site:
         self.around, self.scene, self.lines, self.cursor = around, around.scene, lines, cursor
         row, column = cursor.line, cursor.character
         self.typed = lines[row][max(column - LONGEST_LINE, 0) : column].lstrip()
+        self.indent = indent_of(lines[row][: min(column, LONGEST_LINE)])
         self.rest = lines[row][column : column + LONGEST_LINE].strip()
         start = _PARTIAL.search(self.typed[-80:])
         self.partial = start[0] if start else ""  # the name being typed
         self.lead = self.typed[: len(self.typed) - len(self.partial)]
         self.is_member = bool(_ACCESS.search(self.lead[-120:]))
         # A chain of calls may go on from the line above.
-        chain = around.neighbour(-1) + self.lead if self.lead.startswith(".") else self.lead
+        chain = around.neighbour(-1).text + self.lead if self.lead.startswith(".") else self.lead
         access = _ACCESS.search(chain[-120:])
         self.previous = (access and access[1]) or ["", *words.names_in(self.lead)][-1]
         self.query = around.text_above + self.typed
@@ -74,7 +80,7 @@ class Site:
     @cached_property
     def traits(self) -> list[float]:
         """The features of the cursor itself."""
-        ending, neighbour = self.lead.rstrip(), self.around.neighbour
+        ending, above, below = self.lead.rstrip(), *map(self.around.neighbour, (-1, 1))
         return [
             self.is_member,
             not self.typed,
@@ -83,7 +89,9 @@ class Site:
             ending.endswith(("(", ",")),
             ending.endswith(("=", "return")),
             self.previous in ("self", "this"),
-            neighbour(-1).endswith(("{", ":")),
-            neighbour(-1).endswith(("(", ",")),
-            neighbour(1).startswith(("}", ")")),
+            above.text.endswith(("{", ":")),
+            above.text.endswith(("(", ",")),
+            below.text.startswith(("}", ")")),
+            below.indent > self.indent,
+            above.indent > self.indent,
         ]

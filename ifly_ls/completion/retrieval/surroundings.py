@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,14 @@ QUERY_LINES = 30
 LONGEST_LINE = 300
 _LINES_BELOW = 8
 
-Side = tuple[tuple[int, str], ...]  # lines with their distance in rows, the nearest first
+
+class Neighbour(NamedTuple):
+    text: str = ""  # stripped
+    distance: int = 0  # in rows
+    indent: int = 0
+
+
+Side = tuple[Neighbour, ...]  # the nearest first
 
 
 class WeightedWords:
@@ -62,24 +70,25 @@ class Surroundings:
         below = _filled(lines, row, range(1, min(QUERY_LINES, len(lines) - row)), _LINES_BELOW)
         return cls(scene, above, below, old, range(min(first, old), max(end, old + 1)))
 
-    def neighbour(self, offset: int) -> str:
-        return self._at(offset)[1]
-
-    def distance(self, offset: int) -> int:
-        return self._at(offset)[0]
-
-    def _at(self, offset: int) -> tuple[int, str]:
+    def neighbour(self, offset: int) -> Neighbour:
         side = self.above if offset < 0 else self.below
-        return side[abs(offset) - 1] if abs(offset) <= len(side) else (0, "")
+        return side[abs(offset) - 1] if abs(offset) <= len(side) else Neighbour()
+
+    @cached_property
+    def line_keys(self) -> Tally:
+        """Per text of a line: the nearer, the more."""
+        lines = self.above + self.below
+        nearness = 1 / np.abs(np.array([line.distance for line in lines]))
+        return Tally(words.keys(line.text for line in lines), nearness, np.maximum)
 
     @cached_property
     def text_above(self) -> str:
-        return "".join(f"{text}\n" for _, text in reversed(self.above))
+        return "".join(f"{line.text}\n" for line in reversed(self.above))
 
     @cached_property
     def _spoken(self) -> tuple[list[str], Array, Array]:
         """Every name, the offset of its line, and how near that is."""
-        lines = [words.names_in(text) for _, text in self.above + self.below]
+        lines = [words.names_in(line.text) for line in self.above + self.below]
         offsets = np.append(-1 - np.arange(len(self.above)), 1 + np.arange(len(self.below)))
         offsets = offsets[owners(np.array(list(map(len, lines)), np.int64))]
         nearness = np.where(offsets > 0, 0.9 * 0.8**offsets, 0.88 ** np.abs(offsets))
@@ -116,6 +125,11 @@ class Surroundings:
         return WeightedWords(self.scene, [*spelled, function], table)
 
 
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _filled(lines: Sequence[str], row: int, distances: range, most: int) -> Side:
-    stripped = ((d, lines[row + d][: 2 * LONGEST_LINE].strip()[:LONGEST_LINE]) for d in distances)
-    return tuple(islice(((distance, text) for distance, text in stripped if text), most))
+    cut = ((distance, lines[row + distance][: 2 * LONGEST_LINE]) for distance in distances)
+    found = (Neighbour(line.strip()[:LONGEST_LINE], at, indent_of(line)) for at, line in cut)
+    return tuple(islice((line for line in found if line.text), most))
