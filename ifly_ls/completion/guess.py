@@ -1,77 +1,118 @@
 """A suggestion without a model: what follows where the repository has the same code."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from ifly_ls.completion.retrieval.findings import Findings, retrieve
-from ifly_ls.completion.retrieval.surroundings import Surroundings
+from ifly_ls.completion.retrieval.scorer import likelihoods
+from ifly_ls.completion.retrieval.site import Site
+from ifly_ls.completion.retrieval.surroundings import LONGEST_LINE, Neighbour
 from ifly_ls.core.positions import Position
-from ifly_ls.index.arrays import best
+from ifly_ls.index import words
+from ifly_ls.index.arrays import Array, best
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.snapshot import Snapshot
 from ifly_ls.workspace.workspace import Workspace
 
-_SURE = 0.2
-_COPIED = 60  # characters before the cursor
-_CONSIDERED = 60
+_SURE = 0.55
+_CONSIDERED, _MOST_OPTIONS, _MOST_PLACES = 60, 5, 4
 _COMPARED_LINES = 5
 
 
-class Guess(NamedTuple):
-    text: str
+class Option(NamedTuple):
+    text: str  # the rest of the line
     file: int
-    likelihood: float
-    copied: int  # how much of the code before the cursor stands before it too
+    features: list[float]
 
 
 def guess(workspace: Workspace, snapshot: Snapshot, document: Document, cursor: Position) -> str:
     """The rest of the line, or nothing when unsure."""
     findings = retrieve(workspace, snapshot, document, cursor)
-    sure = choose(options(findings))
-    if not sure or snapshot.without_stale([(findings.site.scene.shards, sure.file)]):
+    if not (options := options_at(findings)):
         return ""
-    return sure.text
+    sureness = likelihoods("guesses", np.array([o.features for o in options], np.float32))[:, 0]
+    text, file, _ = options[sureness.argmax()]
+    if sureness.max() < _SURE or snapshot.without_stale([(findings.site.scene.shards, file)]):
+        return ""
+    return text
 
 
-def options(findings: Findings) -> list[Guess]:
-    """The ways in which the line may go on, the likeliest first."""
+def options_at(findings: Findings) -> list[Option]:
+    """The likeliest ways in which the line goes on."""
     site, lines, described = findings.site, findings.lines, findings.lines.described
     beginning = site.typed.encode("utf-8", "replace")[:1]
     likely = lines.exact * (described.ends[:, 0] == beginning[0] if beginning else 1)
     kept = best(likely * findings.has_query, _CONSIDERED)
-    found: dict[str, Guess] = {}
+    places = defaultdict(list)
     for at in kept[np.argsort(-likely[kept], kind="stable")].tolist():
-        file, row = int(described.files[at]), int(described.rows[at])
-        line = site.scene.shards.lines(file)[row].strip()
-        if line.startswith(site.typed) and line != site.typed:
-            copied = len(site.typed) + _copied(site.around, file, row)
-            option = Guess(line[len(site.typed) :], file, float(likely[at]), copied)
-            known = found.setdefault(line, option)
-            found[line] = known._replace(copied=max(copied, known.copied))
-    return list(found.values())
+        line = site.scene.shards.lines(described.files[at])[described.rows[at]].strip()
+        if line.startswith(site.typed) and len(site.typed) < len(line) <= LONGEST_LINE:
+            places[line].append(at)
+    total = sum(likely[found[0]] for found in places.values())
+    return [
+        _option(findings, line, found, likely[found[0]] / total)
+        for line, found in islice(places.items(), _MOST_OPTIONS)
+    ]
 
 
-def choose(options: list[Guess]) -> Guess | None:
-    """One that is far likelier than its rivals, or that alone follows a long copy of the code."""
-    if not options:
-        return None
-    first, total = options[0], sum(option.likelihood for option in options)
-    if first.likelihood**2 >= _SURE * total:
-        return first
-    rival = max((option.copied for option in options[1:]), default=0)
-    return first if first.copied >= max(_COPIED, 2 * rival) else None
+def _option(findings: Findings, line: str, places: list[int], share: float) -> Option:
+    site, lines, first = findings.site, findings.lines, places[0]
+    files, rows = (c[places[:_MOST_PLACES]].tolist() for c in lines.described[1:3])
+    names = set(words.name_keys_in(line[len(site.lead) :]))
+    compared = np.array([_compare(site, names, *place) for place in zip(files, rows, strict=True)])
+    compared[:, :3] = np.log1p(compared[:, :3])
+    times = site.scene.names[np.array([*names], np.uint32)]
+    features = [
+        *np.log([lines.exact[first], lines.near[first], lines.exact[places].sum()]) / 3,
+        lines.exact[first],
+        share,
+        np.log(len(places)),
+        *compared[0],
+        *compared.max(0),
+        compared[:, 2].min(),
+        np.log1p((times == 0).sum()),
+        np.log1p(len(names)),
+        np.log1p(len(site.typed)),
+        np.log(len(line) - len(site.typed)),
+        any(quote in line[len(site.typed) :] for quote in "\"'`"),
+        any(map(str.isdigit, line)),
+        files[0] == site.scene.file,
+        any(line == shown.text for shown in site.around.above + site.around.below),
+    ]
+    return Option(line[len(site.typed) :], files[0], features)
 
 
-def _copied(around: Surroundings, file: int, row: int) -> int:
-    first = max(row - 2 * _COMPARED_LINES, 0)
-    if file == around.scene.file and first <= around.old_row < row:
-        return 0  # the lines above it are the cursor's own
-    above = around.scene.shards.lines(file)[first:row]
-    theirs = filter(None, map(str.strip, reversed(above)))
-    size = 0
-    for own, other in zip(around.above[:_COMPARED_LINES], theirs, strict=False):
-        if own.text != other:
-            break
-        size += len(own.text)
-    return size
+def _compare(site: Site, names: set[int], file: int, row: int) -> Array:
+    """The text around a line with that around the cursor: characters copied above and below, the
+    names that it takes from its own neighbours alone, and how alike the neighbours are."""
+    around, lines = site.around, site.scene.shards.lines(file)
+    reach = 2 * _COMPARED_LINES
+    above = _filled(reversed(lines[max(row - reach, 0) : row]))
+    below = _filled(lines[row + 1 : row + 1 + reach])
+    if file == site.scene.file and abs(row - around.old_row) <= reach:
+        # On the side of the cursor, its neighbours are the cursor's own.
+        above = above[: max(row - around.old_row - 1, 0)] if row > around.old_row else above
+        below = below[: max(around.old_row - row - 1, 0)] if row < around.old_row else below
+    theirs = np.array([*names & {*words.name_keys_in(" ".join(above + below))}], np.uint32)
+    ratios = [
+        fuzz.ratio(around.neighbour(sign * number).text, text) / 100
+        for sign, side in ((-1, above), (1, below))
+        for number, text in enumerate([*side, "", "", ""][:3], start=1)
+    ]
+    foreign = (around.near[theirs] == 0).sum()
+    return np.array([_copied(around.above, above), _copied(around.below, below), foreign, *ratios])
+
+
+def _filled(lines: Iterable[str]) -> list[str]:
+    stripped = (line[: 2 * LONGEST_LINE].strip() for line in lines)
+    return list(islice(filter(None, stripped), _COMPARED_LINES))
+
+
+def _copied(ours: Sequence[Neighbour], theirs: list[str]) -> int:
+    same = takewhile(lambda pair: pair[0].text == pair[1], zip(ours, theirs, strict=False))
+    return sum(len(text) for _, text in same)

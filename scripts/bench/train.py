@@ -1,7 +1,7 @@
-"""Fit the two small networks that score lines and symbols for the prompt.
+"""Fit the small networks that score lines and symbols for the prompt, and guesses.
 
-Holes are cut into the packages of training.toml, none of which the benchmarks use. The symbols'
-features include the lines' scores, so fit `lines` first and `symbols` after it.
+Holes are cut into the packages of training.toml, none of which the benchmarks use. The other two
+take the lines' scores as features, so fit `lines` first.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from rapidfuzz import fuzz, process
 from sklearn.neural_network import MLPClassifier
 
 from ifly_ls.completion.cut import Window
+from ifly_ls.completion.guess import options_at
 from ifly_ls.completion.retrieval import scorer
 from ifly_ls.completion.retrieval.findings import Findings, retrieve
 from ifly_ls.core.positions import Position
@@ -31,8 +32,9 @@ from ifly_ls.index import words
 from ifly_ls.workspace.workspace import Workspace
 
 TRAINING = Path(__file__).with_name("training.toml")
-NEGATIVES = 0.08  # the share of rows without any label that is kept
-HIDDEN = {"lines": (64, 24), "symbols": (48, 16)}
+NEGATIVES = {"lines": 0.08, "symbols": 0.08, "guesses": 1}  # the share of unlabelled rows kept
+HIDDEN = {"lines": (64, 24), "symbols": (48, 16), "guesses": (16,)}
+LEAST_STEPS = 3000
 
 
 def cut_copy(corpus: corpora.Corpus, count: int, seed: int) -> tuple[Path, list[Hole]]:
@@ -80,6 +82,10 @@ def findings_at(root: Path, chosen: list[Hole]) -> Iterator[tuple[Hole, Findings
 
 def labelled(kind: str, hole: Hole, findings: Findings) -> tuple[np.ndarray, np.ndarray]:
     site, lines = findings.site, findings.lines
+    if kind == "guesses":
+        options = options_at(findings)
+        right = [[option.text == hole.missing.rstrip()] for option in options]
+        return np.array([option.features for option in options], np.float32), np.array(right)
     window = Window.around(site.lines, site.cursor, 3000, 950)
     shown = words.keys(words.names_in(f"{window.prefix} {window.suffix}"))
     wanted = [hole.name] if hole.name else NAME.findall(site.partial + hole.missing)
@@ -103,10 +109,10 @@ def examples(kind: str, count: int, corpus: corpora.Corpus) -> tuple[np.ndarray,
     rng, features, labels = np.random.default_rng(0), [], []
     for hole, findings in findings_at(*cut_copy(corpus, count, seed=7)):
         rows, truth = labelled(kind, hole, findings)
-        kept = truth.any(1) | (rng.random(len(rows)) < NEGATIVES)
-        if (
-            kind == "lines" and truth.any(1).sum() > 40
-        ):  # one common line must not outweigh the rest
+        if not len(rows):
+            continue
+        kept = truth.any(1) | (rng.random(len(rows)) < NEGATIVES[kind])
+        if kind == "lines" and truth.any(1).sum() > 40:  # a common line must not outweigh the rest
             kept &= rng.random(len(rows)) < 40 / truth.any(1).sum()
         features.append(rows[kept])
         labels.append(truth[kept])
@@ -120,6 +126,7 @@ def fit(kind: str, features: np.ndarray, labels: np.ndarray, epochs: int) -> Non
     network = MLPClassifier(HIDDEN[kind], alpha=0.02, batch_size=512, random_state=0)
     targets = labels.astype(int) if labels.shape[1] > 1 else labels.ravel().astype(int)
     classes = list(range(max(labels.shape[1], 2)))
+    epochs = max(epochs, LEAST_STEPS * 512 // len(features))
     for epoch in range(epochs):
         network.partial_fit(features, targets, classes=classes)
         network._optimizer.learning_rate_init = 0.002 * (1 - (epoch + 1) / (epochs + 0.3))
@@ -127,7 +134,7 @@ def fit(kind: str, features: np.ndarray, labels: np.ndarray, epochs: int) -> Non
     weights, biases = network.coefs_, network.intercepts_
     biases[0] = biases[0] - (mean / spread) @ weights[0]
     weights[0] = weights[0] / spread[:, None]
-    biases[-1] = biases[-1] + np.log(NEGATIVES)
+    biases[-1] = biases[-1] + np.log(NEGATIVES[kind])
     layers = [
         json.dumps(
             [w.astype(float).round(3).tolist(), b.astype(float).round(3).tolist()],

@@ -17,7 +17,7 @@ def suggestion(root, others, typed):
         return ask("ifly.complete", **cursor)["text"]
 
 
-@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("copies", [2, 5])
 @pytest.mark.parametrize("typed", ["", "raise Look", "raise LookupError("])
 def test_what_follows_the_same_code_elsewhere_is_offered(tmp_path, copies, typed):
     assert suggestion(tmp_path, [RAISE] * copies, typed) == RAISE.removeprefix(typed)
