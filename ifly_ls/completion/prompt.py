@@ -99,5 +99,8 @@ def _share_out(
     packer.fill_outlines(room - window.size - max(excerpts.size, shares.similar))
     packer.fill_excerpts(room - window.size - outlines.size)
     packer.fill_outlines(room - window.size - excerpts.size)
-    packer.see(window := window.widened(lines, cursor, room - window.size - packer.size))
-    return window
+    while True:  # a wider window takes in excerpts of its own file, which frees more room
+        size = packer.size
+        packer.see(window := window.widened(lines, cursor, room - window.size - size))
+        if packer.size == size:
+            return window

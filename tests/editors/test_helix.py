@@ -76,7 +76,7 @@ def test_similar_code_and_the_actions_on_its_hits(editor):
     editor.choose_action("Find similar code")
     editor.sees("# Similar code")
     editor.choose_action("Insert this hit")
-    editor.sees("NOR   shop/refund.py[+]")
+    editor.sees("NOR   shop/refund.py [+]")
     editor.sees("raise LookupError")
 
     editor.type("ga")

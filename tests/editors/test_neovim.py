@@ -117,6 +117,7 @@ def test_actions_on_a_hit_and_similar_code(editor, desk):
     editor.comes_to("[bufname(), &filetype, line('$')]", ["", "python", 8])
 
     editor.command("bwipeout! | cclose | edit! shop/ship.py")
+    editor.comes_to("[expand('%:t'), v:lua.require'ifly'.statusline()]", ["ship.py", "ifly"])
     editor.type("4GVGgra")
     editor.sees("1: Find similar code")
     editor.press("1", "Enter")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 import ifly_ls
@@ -60,23 +61,31 @@ class Code:
         self.status = page.locator('[id="ifly-ls.ifly-ls.ifly"]')
         self.toasts = page.locator(".notifications-toasts")
 
-    def pick(self, text):
-        self.rows.filter(has_text=text).first.click(position={"x": 30, "y": 8})
+    def pick(self, text, **options):
+        self.rows.filter(has_text=text).first.click(position={"x": 30, "y": 8}, **options)
 
     def answer(self, title, text):
         expect(self.box).to_contain_text(title)
         self.box.locator(".quick-input-box input").fill(text)
         self.keys.press("Enter")
 
+    def _choose(self, typed, row):
+        """An editor that opens late takes the focus and closes the box; a user would try again."""
+
+        def is_chosen():
+            with contextlib.suppress(PlaywrightTimeout):
+                self.keys.press("F1")
+                self.box.locator(".quick-input-box input").fill(typed, timeout=5000)
+                self.pick(row, timeout=5000)
+                return True
+
+        eventually(is_chosen)
+
     def run(self, command):
-        self.keys.press("F1")
-        self.box.locator(".quick-input-box input").fill(f">{command}")
-        self.pick(command)
+        self._choose(f">{command}", command)
 
     def open(self, name):
-        self.keys.press("Control+P")
-        self.box.locator(".quick-input-box input").fill(name)
-        self.pick(name)
+        self._choose(name, name)
         expect(self.tab).to_contain_text(name)
         expect(self.text).to_be_visible()
 
@@ -191,12 +200,14 @@ def test_suggestions_search_and_the_actions_on_a_hit(desk, vsix):
         code.search("retry a failed request", "")
         code.filter("language", "JavaScript")
         expect(code.rows).to_have_text([re.compile("retryFailedRequest")])
+        expect(code.tab).to_contain_text("retry.js")
         code.keys.press("Escape")
+        expect(code.tab).to_contain_text("network.py")
 
         code.open("ship.py")
         code.keys.press("Control+A")
         code.run("Refactor...")
-        expect(code.page.locator(".action-widget")).to_contain_text("Find similar code")
+        expect(code.page.locator(".action-widget").first).to_contain_text("Find similar code")
         code.keys.press("Enter")
         expect(code.rows.first).to_contain_text(re.compile("(cancel|invoice|refund)"))
         code.keys.press("Escape")

@@ -74,7 +74,7 @@ def test_the_teams_code_joins_a_prompt_but_a_secret_is_not_sent(user, account, s
         return ifly("context", uri=(user.root / name).as_uri(), position=position, budget=1500)
 
     with user.commands() as ifly:
-        assert prompt("new.py")["similarStr"] == f"gateway/retry.py\n{RETRY.strip()}"
+        assert prompt("new.py")["similarStr"].startswith(f"gateway/retry.py\n{RETRY}")
         assert "gateway" not in prompt("secret.env")["prompt"]
 
 

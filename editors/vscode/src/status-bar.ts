@@ -68,6 +68,8 @@ export class StatusBar implements vscode.Disposable {
       ],
       { title: "ifly-ls" },
     );
+    // A click has left the focus on the item, where typing would be lost.
+    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
     await choice?.run();
   }
 

@@ -29,6 +29,28 @@ local function remainder(item, row, column)
   end
 end
 
+--- Show this text at the cursor; nil withdraws the suggestion.
+local function show(ghost, client, text)
+  local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding).position
+  local items = text and { { insertText = text, range = { start = cursor, ['end'] = cursor } } }
+  ghost:handler(nil, items or {}, { client_id = client.id })
+end
+
+--- Unlike Neovim's own request, an outdated answer does not replace what is showing.
+local function request(ghost, client)
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  params.context = { triggerKind = TRIGGER.Automatic }
+  local function moment()
+    return { vim.api.nvim_get_current_buf(), vim.b.changedtick, vim.api.nvim_win_get_cursor(0) }
+  end
+  local asked_at = moment()
+  client:request('textDocument/inlineCompletion', params, function(...)
+    if vim.deep_equal(moment(), asked_at) and ghost.client_state[client.id] then
+      ghost:handler(...)
+    end
+  end, asked_at[1])
+end
+
 local function follow_cursor(client)
   local ghost = completor()
   if not ghost then
@@ -37,15 +59,12 @@ local function follow_cursor(client)
   local item = ghost.current
   if item and item.client_id == client.id then
     local row, column = unpack(vim.api.nvim_win_get_cursor(0))
-    local rest = remainder(item, row - 1, column)
-    local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding).position
-    local items = rest and { { insertText = rest, range = { start = cursor, ['end'] = cursor } } }
-    ghost:handler(nil, items or {}, { client_id = client.id })
+    show(ghost, client, remainder(item, row - 1, column))
   end
   -- The server debounces by itself, so Neovim's own 200 ms would only add to the wait.
   if vim.tbl_count(ghost.client_state) == 1 then
     ghost:reset_timer()
-    ghost:request(TRIGGER.Automatic)
+    request(ghost, client)
   end
 end
 
@@ -90,9 +109,17 @@ function M.accept(part)
   return vim.lsp.inline_completion ~= nil
     and vim.lsp.inline_completion.get({
       on_accept = function(item)
-        if part and type(item.insert_text) == 'string' then
-          local space, line = item.insert_text:match('^(%s*)([^\n]*)')
+        local whole, client = item.insert_text, vim.lsp.get_client_by_id(item.client_id)
+        if part and type(whole) == 'string' then
+          local space, line = whole:match('^(%s*)([^\n]*)')
           item.insert_text = space .. (part == 'word' and vim.fn.matchstr(line, WORD) or line)
+          local rest = whole:sub(#item.insert_text + 1)
+          vim.schedule(function() -- a quick second key must find the rest
+            local ghost = completor()
+            if ghost and client and rest ~= '' then
+              show(ghost, client, rest)
+            end
+          end)
         end
         return item
       end,
