@@ -13,6 +13,7 @@ from typing import NoReturn
 
 from ifly_ls import __version__
 from ifly_ls.cli import subcommands
+from ifly_ls.core import memory
 from ifly_ls.core.errors import IflyError, InputError
 from ifly_ls.core.text import inert
 
@@ -27,6 +28,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Windows looks for programs in the current folder first, and that is a cloned repository.
     os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
+    memory.tune()
     words = sys.argv[1:]
     if all(word == "--stdio" or word.startswith("--clientProcessId") for word in words):
         from ifly_ls.lsp.server import serve

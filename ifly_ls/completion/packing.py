@@ -41,6 +41,10 @@ class Packer:
         outlined[scene.file] = has_structure
         self._items = [*self._worth.symbol_items(outlined), *self._worth.line_items()]
         self._items.sort(key=lambda item: (self.excerpts.path(item.file), item.place))
+        self._by_file = defaultdict(list)
+        for number, item in enumerate(self._items):
+            self._by_file[item.is_line, item.file].append(number)
+        self._waiting = [(-self._density(item), number) for number, item in enumerate(self._items)]
 
     def see(self, window: Window) -> None:
         """Own lines in the window, or changed since the parse, are not shown again."""
@@ -73,35 +77,33 @@ class Packer:
 
     def pack(self, outline_room: int, similar_room: int, total: int) -> None:
         """Greedily; an item's worth is checked again when its turn comes, as others lower it."""
-        if total - self.size < _LEAST_ROOM:
-            return
-        items, by_file = self._items, defaultdict(list)
-        for number, item in enumerate(items):
-            by_file[item.is_line, item.file].append(number)
-        heap = [(-self._density(item), number) for number, item in enumerate(items)]
+        items, heap, self._waiting = self._items, self._waiting, []
         heapq.heapify(heap)
-        done: set[int] = set()
-        while heap and -heap[0][0] > _LEAST_WORTH:
-            claimed, number = heapq.heappop(heap)
-            item = items[number]
-            part = self.excerpts if item.is_line else self.outlines
-            room = similar_room if item.is_line else outline_room
-            opens = part.overhead(item.file)
-            if number in done or item.width + opens > min(room - part.size, total - self.size):
+        parts, rooms = (self.outlines, self.excerpts), (outline_room, similar_room)
+
+        def spares() -> list[int]:
+            return [min(rooms[side] - parts[side].size, total - self.size) for side in (0, 1)]
+
+        spare = spares()
+        while heap and -heap[0][0] > _LEAST_WORTH and max(spare) >= _LEAST_ROOM:
+            claimed, number = entry = heapq.heappop(heap)
+            is_line, file, place, width, _, _ = item = items[number]
+            part = parts[is_line]
+            if width > spare[is_line] or width + (opens := part.overhead(file)) > spare[is_line]:
+                self._waiting.append(entry)
                 continue
-            density, bar = self._density(item), -0.9 * claimed
-            if density >= bar and self._worth.is_to_compare(item):
-                self._worth.compare(item, self.excerpts.lines(item.file)[item.place])
-                density = self._density(item)
-            if density < bar:
+            cost, bar = width + _OPENING * opens, -0.9 * claimed
+            if self._worth.is_to_compare(item) and self._worth.of(item) >= bar * cost:
+                self._worth.compare(item, self.excerpts.lines(file)[place])
+            if (density := self._worth.of(item) / cost) < bar:
                 heapq.heappush(heap, (-density, number))
                 continue
-            add = self._add_line if item.is_line else self._add_symbol
-            if add(item.file, item.place, min(room, total - self.size + part.size)):
-                done.add(number)
-                for other in by_file[item.is_line, item.file] if opens else ():
+            add = self._add_line if is_line else self._add_symbol
+            if add(file, place, part.size + spare[is_line]):
+                spare = spares()
+                for other in self._by_file[is_line, file] if opens else ():
                     heapq.heappush(heap, (-self._density(items[other]), other))
-        self._items = [item for item in items if self._worth.of(item)]
+        self._waiting += heap
 
     def fill_outlines(self, room: int) -> None:
         """Spend what is left on whole outlines."""

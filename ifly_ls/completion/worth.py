@@ -12,7 +12,8 @@ from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, best, starts_of
 
 LINE_WORTH = 3.0  # of a near copy of the missing line, against a name that it needs
-_MOST_SYMBOLS, _MOST_LINES = 120, 150
+_MOST_SYMBOLS, _MOST_LINES = 90, 110
+_LEAST_NAME = 1e-4  # the worth of a name that is worth keeping track of
 _NEAR_COPY = 85  # percent
 _LEFT_TO_A_COPY = 0.25
 
@@ -99,21 +100,22 @@ class Worth:
     def line_items(self) -> Iterator[Item]:
         lines, described = self._findings.lines, self._findings.lines.described
         places, size = self._by_line.places, len(described.keys)
-        worth = np.bincount(lines.holders, self._by_name[described.names], size)
-        worth = worth + self._by_line.values[places]
+        name_worth = self._by_name[described.names]
+        worth = np.bincount(lines.holders, name_worth, size) + self._by_line.values[places]
         # Of equal lines, those whose surroundings match best.
         top = Tally(described.keys, lines.near, np.maximum).values[places]
         worth *= (lines.near / np.maximum(top, 1e-30)) ** 4
         kept = best(worth / (described.widths + 30.0) * self._findings.has_query, _MOST_LINES)
-        starts = starts_of(described.counts)
+        telling = (name_worth > _LEAST_NAME).nonzero()[0]
+        names = described.names[telling].tolist()
+        starts = starts_of(np.bincount(lines.holders[telling], minlength=size))
         columns = (*described[1:5], starts[:-1], starts[1:])
         for file, row, key, width, first, end in _rows(*(column[kept] for column in columns)):
-            names = self._names.keys() & described.names[first:end].tolist()
-            yield Item(True, file, row, width + 10, list(names), key)
+            yield Item(True, file, row, width + 10, list(set(names[first:end])), key)
 
 
 def _as_dict(tally: Tally) -> dict[int, float]:
-    kept = best(tally.values, 500)
+    kept = best(tally.values, 400)
     return dict(zip(tally.keys[kept].tolist(), tally.values[kept].tolist(), strict=True))
 
 

@@ -1,10 +1,23 @@
-"""Giving memory back after a burst of work."""
+"""Keeping a long-running process small, and its collector out of the way."""
 
 import ctypes
+import gc
 import sys
+
+_ARENA_MAX = -8  # an option of glibc's mallopt
+
+
+def tune() -> None:
+    """For the program's own process, before it starts threads."""
+    gc.set_threshold(20_000)  # the default collects hundreds of times during the imports
+    _ask_glibc("mallopt", _ARENA_MAX, 1)  # or each thread keeps a heap of its own
 
 
 def release() -> None:
-    """glibc keeps what threads have freed, hundreds of megabytes after a first index."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    """glibc keeps what was freed, hundreds of megabytes after a first index."""
+    _ask_glibc("malloc_trim", 0)
+
+
+def _ask_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

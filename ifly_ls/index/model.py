@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numkong
 import numpy as np
@@ -14,16 +15,17 @@ from ifly_ls.core.errors import IflyError
 from ifly_ls.index.arrays import Array, starts_of
 from ifly_ls.index.words import UNTELLING, term_keys
 
+if TYPE_CHECKING:
+    from model2vec import StaticModel
+
 _RELATED = 0.3  # the least cosine of two words that may stand for each other
 
 
 class Model:
     def __init__(self, name: str, path: Path) -> None:
-        from model2vec import StaticModel
-
         self.name, self.path = name, path
         try:
-            self._model = StaticModel.from_pretrained(path, force_download=False)
+            self._model = _static_model(path)
             probe = self._encode(["header", "socket", "window", "matrix", "invoice", "parser"])
         except Exception as error:  # its loaders raise plain Exception
             raise IflyError(f"{path} is not a model that model2vec loads ({error})") from error
@@ -48,21 +50,21 @@ class Model:
         terms, vectors = self._lexicon
         if not words or len(terms) <= count:
             return [{} for _ in words]
-        dots = np.asarray(numkong.cdist(quantized(self._encode(words)), vectors, metric="dot"))
-        found = []
-        for cosines in dots / scale_for(self.dimensions) ** 2:
-            near = np.flatnonzero(cosines > _RELATED)
-            near = near[np.argsort(cosines[near], kind="stable")[-count:]]
-            found.append(dict(zip(terms[near].tolist(), cosines[near].tolist(), strict=True)))
+        dots = np.asarray(numkong.dots_packed(quantized(self._encode(words)), vectors))
+        found, unit = [], scale_for(self.dimensions) ** 2
+        for row in dots:
+            near = (row > int(_RELATED * unit)).nonzero()[0]
+            near = near[np.argsort(row[near], kind="stable")[-count:]]
+            found.append(dict(zip(terms[near].tolist(), (row[near] / unit).tolist(), strict=True)))
         return found
 
     @cached_property
-    def _lexicon(self) -> tuple[Array, Array]:
+    def _lexicon(self) -> tuple[Array, Any]:
         spelled = [token.lstrip("Ġ▁") for token in self._model.tokens]
         whole = [i for i, t in enumerate(spelled) if t[2:] and t.isascii() and t.isalpha()]
         rows = whole if self._model.token_mapping is None else self._model.token_mapping[whole]
         vectors = quantized(self._model.embedding[rows].astype(np.float32, copy=False))
-        return term_keys([spelled[i].lower() for i in whole]), vectors
+        return term_keys([spelled[i].lower() for i in whole]), whole and numkong.dots_pack(vectors)
 
     def _encode(self, words: Sequence[str]) -> Array:
         if not words:
@@ -78,6 +80,24 @@ class Model:
         for row, (first, end) in enumerate(pairwise(starts)):
             np.dot(weights[first:end], table.take(bags[first:end], 0), out=sums[row])
         return quantized(sums)
+
+
+def _static_model(path: Path) -> "StaticModel":
+    """model2vec's own loader imports the hub's client, half a second of every start."""
+    from model2vec import StaticModel
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+
+    weights = path / "model.safetensors"
+    tensors = load_file(weights) if weights.is_file() else {}
+    if "embeddings" not in tensors or tensors.keys() - {"embeddings", "weights", "mapping"}:
+        return StaticModel.from_pretrained(path, force_download=False)
+    return StaticModel(
+        tensors["embeddings"],
+        Tokenizer.from_file(str(path / "tokenizer.json")),
+        weights=tensors.get("weights"),
+        token_mapping=tensors.get("mapping"),
+    )
 
 
 def quantized(vectors: Array) -> Array:

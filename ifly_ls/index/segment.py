@@ -14,6 +14,7 @@ import lz4.block
 import numpy as np
 from msgspec import msgpack
 
+from ifly_ls.core import memory
 from ifly_ls.index.arrays import Array, Postings, owners, starts_of
 from ifly_ls.syntax.outline import Outline
 
@@ -73,6 +74,8 @@ class Segment:
             with _inverting:
                 if column not in self._inverted:
                     self._inverted[column] = Postings.inverting(self.columns[column])
+                    if self.columns[column].size > 1 << 20:
+                        memory.release()
         return self._inverted[column]
 
     @cached_property

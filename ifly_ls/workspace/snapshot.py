@@ -198,7 +198,7 @@ class Snapshot:
             for folder in self.folders if file.stamp else ():  # unsaved text has no stamp
                 known = folder.state.shards.find(file.path)
                 is_its = known is not None and folder.state.shards.file(known) is file
-                if is_its and _stamp_now(folder.root / file.path) not in (file.stamp, None):
+                if is_its and _stamp_now(f"{folder.root}/{file.path}") not in (file.stamp, None):
                     stale.append((folder.root, file.path))
                     folder.keeper.refresh([file.path])
         if not stale:
@@ -225,10 +225,10 @@ def _locate(uri: str, roots: tuple[Path, ...]) -> tuple[Path | None, str]:
     return None, path.name
 
 
-def _stamp_now(file: Path) -> str | None:
+def _stamp_now(file: str) -> str | None:
     """None where the clock is too coarse to tell."""
     try:
-        now = stamp(file.stat())
+        now = stamp(os.stat(file))  # noqa: PTH116
     except OSError:
         return ""
     return now if now.endswith("-0") else None
