@@ -13,11 +13,13 @@ from ifly_ls.completion.retrieval.scene import INCLUDED
 from ifly_ls.completion.worth import Item, Worth
 
 _OPENING = 0.5  # of a file's heading is charged to its first item, since others will share it
-_LEAST_WORTH = 2e-6  # per character
+_LEAST_WORTH = 1.5e-5  # per character; below it, the rows around better lines serve a model more
 _LEAST_ROOM = 30  # characters that are worth looking for something to put in
 _OWN_SHARE = 0.15  # of the outlines' room is kept for the file's own
 _BEST_MATCHES = ((0, 1, -1, 2, 3), (0, 1, -1))  # the rows shown around the best and the next
-_GROWTH = (1, 1, -1, 1, 1, -1, 1, 1, -1, 1, 1, 1, -1, 1, 1, 1)  # what follows a match says more
+_GROWTH = (1, -1, 2, 3, -2, 4, 5, -3, 6, 7, -4, 8, 9, 10, -5, 11, 12)  # what follows says more
+_FADING = 0.75  # of a line's worth is left to the next of those rows
+_MOST_GROWN = 40
 
 
 class Packer:
@@ -34,6 +36,7 @@ class Packer:
         self.outlines = Outlines(scene.shards, wording, set(self._parents) - {scene.file})
         self.excerpts = Excerpts(scene.shards, wording)
         self._worth = Worth(findings, window)
+        self._chosen: list[tuple[float, int, int]] = []  # lines: worth, file, row
         self.see(window)
 
         outlined = scene.visibility >= INCLUDED
@@ -71,7 +74,8 @@ class Packer:
                 ranked -= scene.shards.starts("symbol")[file]
                 self._add_all(file, [*ranked.tolist(), 0], outline_room, most=1)
         matches = self._worth.best_lines(0.02) if self._findings.has_query else ()
-        for offsets, (file, row) in zip(_BEST_MATCHES, matches, strict=False):
+        for offsets, (worth, file, row) in zip(_BEST_MATCHES, matches, strict=False):
+            self._chosen.append((worth, file, row))
             for offset in offsets:
                 self._add_line(file, row + offset, similar_room // 2)
 
@@ -100,6 +104,7 @@ class Packer:
                 continue
             add = self._add_line if is_line else self._add_symbol
             if add(file, place, part.size + spare[is_line]):
+                self._chosen += [(density * cost, file, place)] * is_line
                 spare = spares()
                 for other in self._by_file[is_line, file] if opens else ():
                     heapq.heappush(heap, (-self._density(items[other]), other))
@@ -119,11 +124,17 @@ class Packer:
             self._add_all(file, self._own_order() if file == scene.file else order, room)
 
     def fill_excerpts(self, room: int) -> None:
-        """Spend what is left on the lines around the excerpts."""
-        for step in _GROWTH:
-            for file, row in self.excerpts.beyond(step):
-                if room - self.excerpts.size < _LEAST_ROOM:
-                    return
+        """Spend what is left on the rows around the best lines."""
+        chosen = sorted(self._chosen, key=lambda line: -line[0])[:_MOST_GROWN]
+        rows = [
+            (worth * _FADING**turn, file, row + step, 1 if step > 0 else -1)
+            for worth, file, row in chosen
+            for turn, step in enumerate(_GROWTH)
+        ]
+        for _, file, row, way in sorted(rows, key=lambda row: -row[0]):
+            if room - self.excerpts.size < _LEAST_ROOM:
+                return
+            if row - way in self.excerpts.rows.get(file, ()):
                 self._add_line(file, row, room)
 
     def import_order(self) -> list[int]:

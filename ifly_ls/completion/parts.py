@@ -76,20 +76,12 @@ class Excerpts:
             return False
         gaps = 1 - (row - 1 in rows) - (row + 1 in rows) if rows else 0
         size = self.size + len(lines[row]) + 1 + gaps * (len(GAP) + 1) + self.overhead(file)
+        size += 0 if self.rows else self.overhead(file)  # see `excerpts`
         if size > room:
             return False
         self.rows.setdefault(file, {})[row] = score(lines[row])
         self.size = size
         return True
-
-    def beyond(self, step: int) -> list[tuple[int, int]]:
-        """The files and rows of the lines just after each excerpt, or just before."""
-        return [
-            (file, row + step)
-            for file, rows in self.rows.items()
-            for row in rows
-            if row + step not in rows
-        ]
 
     def drop(self, file: int, visible: range) -> None:
         """Take out lines that have come into the prefix or suffix."""
@@ -98,10 +90,12 @@ class Excerpts:
             self.rows[file] = {row: score for row, score in rows.items() if row not in visible}
             if not self.rows[file]:
                 del self.rows[file]
-            self.size = size_of(self.excerpts())
+            excerpts = self.excerpts()
+            self.size = size_of(excerpts) + sum(len(last.path) + 2 for last in excerpts[-1:])
 
     def excerpts(self) -> list[Excerpt]:
-        """The best file last, where a model attends most."""
+        """The best file last, where a model attends most, and there its best excerpt last of all,
+        for which its path may have to stand twice."""
         excerpts: list[Excerpt] = []
         for file, rows in reversed(self.rows.items()):
             for first in sorted(row for row in rows if row - 1 not in rows):
@@ -109,6 +103,10 @@ class Excerpts:
                 while end in rows:
                     end, score = end + 1, max(score, rows[end])
                 excerpts.append(Excerpt(self.path(file), self.lines(file)[first:end], first, score))
+        if excerpts:
+            own = (excerpt for excerpt in excerpts if excerpt.path == excerpts[-1].path)
+            excerpts.remove(best := max(own, key=lambda excerpt: excerpt.score))
+            excerpts.append(best)
         return excerpts
 
 

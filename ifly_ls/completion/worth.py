@@ -66,14 +66,14 @@ class Worth:
         ):
             self._lines[item.key] *= _LEFT_TO_A_COPY
 
-    def best_lines(self, least: float) -> Iterator[tuple[int, int]]:
-        """The files and rows of the likeliest lines, less those that come in meanwhile."""
+    def best_lines(self, least: float) -> Iterator[tuple[float, int, int]]:
+        """The likeliest lines, each as worth, file and row, less those that come in meanwhile."""
         lines, described = self._findings.lines, self._findings.lines.described
         likely = lines.near * (self._by_line.values[self._by_line.places] > least * LINE_WORTH)
         kept = best(likely, 20)
         for at in kept[np.argsort(-likely[kept], kind="stable")].tolist():
-            if int(described.keys[at]) in self._lines:
-                yield int(described.files[at]), int(described.rows[at])
+            if worth := self._lines.get(int(described.keys[at])):
+                yield worth, int(described.files[at]), int(described.rows[at])
 
     def symbol_items(self, outlined: Array) -> Iterator[Item]:
         """Each symbol as a part of its file's outline, and as the line that defines it."""
@@ -82,20 +82,21 @@ class Worth:
         kept = best(np.minimum(worth, 4 * symbols.needed), _MOST_SYMBOLS)
         numbers, files = symbols.numbers[kept], symbols.files[kept]
         rows = shards.take("symbol_row", numbers)
+        lines = shards.starts("line")[files] + rows
         columns = (
             files,
             outlined[files],
             numbers - shards.starts("symbol")[files],
             rows,
             shards.take("symbol_width", numbers),
-            shards.take("line_width", shards.starts("line")[files] + rows),
+            shards.take("line_width", lines) + shards.take("line_indent", lines).astype(int),
             symbols.names[kept],
         )
         for file, has_outline, symbol, row, signature, line, name in _rows(*columns):
             if has_outline:
                 yield Item(False, file, symbol, signature + 3, [name])
             if self._findings.has_query:
-                yield Item(True, file, row, line + 7, [name])
+                yield Item(True, file, row, line + 3, [name])
 
     def line_items(self) -> Iterator[Item]:
         lines, described = self._findings.lines, self._findings.lines.described
@@ -105,13 +106,14 @@ class Worth:
         # Of equal lines, those whose surroundings match best.
         top = Tally(described.keys, lines.near, np.maximum).values[places]
         worth *= (lines.near / np.maximum(top, 1e-30)) ** 4
-        kept = best(worth / (described.widths + 30.0) * self._findings.has_query, _MOST_LINES)
+        widths = described.widths + described.indents[:, 0]
+        kept = best(worth / (widths + 25.0) * self._findings.has_query, _MOST_LINES)
         telling = (name_worth > _LEAST_NAME).nonzero()[0]
         names = described.names[telling].tolist()
         starts = starts_of(np.bincount(lines.holders[telling], minlength=size))
-        columns = (*described[1:5], starts[:-1], starts[1:])
+        columns = (described.files, described.rows, described.keys, widths, starts[:-1], starts[1:])
         for file, row, key, width, first, end in _rows(*(column[kept] for column in columns)):
-            yield Item(True, file, row, width + 10, list(set(names[first:end])), key)
+            yield Item(True, file, row, width + 3, list(set(names[first:end])), key)
 
 
 def _as_dict(tally: Tally) -> dict[int, float]:

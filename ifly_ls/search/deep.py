@@ -1,5 +1,6 @@
 """`search.deep`: the best hits read again by a transformer, on ONNX Runtime."""
 
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from ifly_ls.core.errors import require
-from ifly_ls.index import hub, words
+from ifly_ls.index import hub
 from ifly_ls.index.arrays import Array
 from ifly_ls.search.engine import Match
 from ifly_ls.search.query import Query
@@ -16,7 +17,8 @@ from ifly_ls.search.query import Query
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEPTH = 30
 _TOKENS = 128
-_WEIGHT = 3.0
+_WEIGHT = 6.0
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+")
 
 
 class Reranker:
@@ -58,5 +60,6 @@ class Reranker:
 
 
 def _as_prose(match: Match) -> str:
-    """The model was trained on sentences, and reads split words better than code."""
-    return " ".join(words.words_in("\n".join([match.symbol, *match.lines])[:2000]))
+    """The model was trained on sentences, and its tokenizer does not know where humps part."""
+    text = "\n".join([match.symbol, *map(str.strip, match.lines)])[:1500]
+    return _HUMP.sub(" ", text)
