@@ -17,7 +17,7 @@ from ifly_ls.search.query import Query
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEPTH = 30
 _TOKENS = 128
-_WEIGHT = 6.0
+_WEIGHT = 5.0  # of the cosine squared: the model is seldom wrong where it is sure
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+")
 
 
@@ -41,7 +41,7 @@ class Reranker:
         head, asked = matches[:_DEPTH], self._vector(query.english)
         closeness = [max(float(self._vector(_as_prose(m)) @ asked), 0.0) for m in head]
         rescored = [
-            replace(m, score=m.score + _WEIGHT * c) for m, c in zip(head, closeness, strict=True)
+            replace(m, score=m.score + _WEIGHT * c**2) for m, c in zip(head, closeness, strict=True)
         ]
         return [*sorted(rescored, key=lambda match: -match.score), *matches[_DEPTH:]]
 
