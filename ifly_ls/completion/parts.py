@@ -61,7 +61,7 @@ class Excerpts:
 
     def __init__(self, shards: Shards, wording: str) -> None:
         self._wording = wording
-        self.path = Memo(lambda file: shards.file(file).path).__getitem__
+        self.path = Memo[int, str](lambda file: shards.file(file).path).__getitem__
         self.lines = Memo(shards.lines).__getitem__
         self.rows: dict[int, dict[int, float]] = {}  # per file, each with its score
         self.size = 0

@@ -105,7 +105,7 @@ class Worth:
         worth = np.bincount(lines.holders, name_worth, size) + self._by_line.values[places]
         # Of equal lines, those whose surroundings match best.
         top = Tally(described.keys, lines.near, np.maximum).values[places]
-        worth *= (lines.near / np.maximum(top, 1e-30)) ** 4
+        worth = worth * (lines.near / np.maximum(top, 1e-30)) ** 4
         widths = described.widths + described.indents[:, 0]
         kept = best(worth / (widths + 25.0) * self._findings.has_query, _MOST_LINES)
         telling = (name_worth > _LEAST_NAME).nonzero()[0]

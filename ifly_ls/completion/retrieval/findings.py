@@ -64,7 +64,9 @@ class Retriever:
     def retrieve(self, snapshot: Snapshot, document: Document, cursor: Position) -> Findings:
         with self._lock:
             last = None if snapshot.patient else self._groundwork.get(document.uri)
-        scene, drift = Scene.of(snapshot, document, cursor.line, last and last.around.scene)
+        scene, drift = Scene.of(
+            snapshot, document, cursor.line, last.around.scene if last else None
+        )
         with self._metrics.timed(metrics.SIMILAR):
             around = Surroundings.of(scene, document.lines, cursor.line, drift)
             last = last if last and last.around == around else None

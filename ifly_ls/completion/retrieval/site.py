@@ -51,7 +51,7 @@ class Site:
     @cached_property
     def words(self) -> WeightedWords:
         """Columns: in the line, in the previous name."""
-        table = np.float32(np.eye(2))[[0] * len(self.spelled) + [1]]
+        table = np.eye(2, dtype=np.float32)[[0] * len(self.spelled) + [1]]
         return WeightedWords(self.scene, [*self.spelled, self.previous], table)
 
     @cached_property
