@@ -15,7 +15,7 @@ from ifly_ls.index.segment import TIMES
 from ifly_ls.index.shards import Shards
 from ifly_ls.search.ranking import cosines_of, rarity
 
-_BY_KEYWORDS, _BY_VECTORS = 30, 20
+_BY_KEYWORDS, _BY_VECTORS = 50, 30
 _MOST_POSTINGS = 60_000
 _MOST_SCANNED = 6000  # chunks, of the files whose own vectors are nearest
 _REUSE = 0.8

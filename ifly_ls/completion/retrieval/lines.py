@@ -13,10 +13,10 @@ from ifly_ls.completion.retrieval.surroundings import OFFSETS, Surroundings
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, best, owners, rarest, spread, starts_of
 
-_OWN_ROWS = 800  # on either side; the rest of a long file is found like any other
+_OWN_ROWS = 1500  # on either side; the rest of a long file is found like any other
 _CHUNK_ROWS = 70
-_RELATIVE_ROWS = 2000
-_ANCHORS, _TYPED_ANCHORS = 250, 80
+_RELATIVE_ROWS = 4000
+_ANCHORS, _TYPED_ANCHORS = 500, 80
 _PADDING = np.arange(-6, 5)
 _SHORTLIST = 1600
 
