@@ -5,10 +5,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.fuzzing import ROUNDS
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
 settings.register_profile(
     "seeded",
+    max_examples=20 * ROUNDS,
     derandomize=True,
     deadline=None,
     database=None,

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ifly_ls.completion.cut import Window
-from ifly_ls.completion.parts import Excerpts, Outlines
+from ifly_ls.completion.parts import Excerpt, Excerpts, Outlines
 from ifly_ls.completion.retrieval.findings import Findings
 from ifly_ls.completion.retrieval.scene import INCLUDED
 from ifly_ls.completion.worth import Item, Worth
@@ -136,6 +136,14 @@ class Packer:
                 return
             if row - way in self.excerpts.rows.get(file, ()):
                 self._add_line(file, row, room)
+
+    def similar(self) -> list[Excerpt]:
+        """At the rows that they have now."""
+        own, new_row = self._scene.file, self._findings.drift.new_row
+        return [
+            excerpt._replace(first=new_row(excerpt.first)) if file == own else excerpt
+            for file, excerpt in self.excerpts.excerpts()
+        ]
 
     def import_order(self) -> list[int]:
         files = [*self._leading, *self.outlines.kept]

@@ -90,24 +90,24 @@ class Excerpts:
             self.rows[file] = {row: score for row, score in rows.items() if row not in visible}
             if not self.rows[file]:
                 del self.rows[file]
-            excerpts = self.excerpts()
+            excerpts = [excerpt for _, excerpt in self.excerpts()]
             self.size = size_of(excerpts) + sum(len(last.path) + 2 for last in excerpts[-1:])
 
-    def excerpts(self) -> list[Excerpt]:
-        """The best file last, where a model attends most, and there its best excerpt last of all,
-        for which its path may have to stand twice."""
-        excerpts: list[Excerpt] = []
+    def excerpts(self) -> list[tuple[int, Excerpt]]:
+        """Each with its file. The best file is last, where a model attends most, and its best
+        excerpt last of all, for which its path may have to stand twice."""
+        found: list[tuple[int, Excerpt]] = []
         for file, rows in reversed(self.rows.items()):
+            path, lines = self.path(file), self.lines(file)
             for first in sorted(row for row in rows if row - 1 not in rows):
                 end, score = first, 0.0
                 while end in rows:
                     end, score = end + 1, max(score, rows[end])
-                excerpts.append(Excerpt(self.path(file), self.lines(file)[first:end], first, score))
-        if excerpts:
-            own = (excerpt for excerpt in excerpts if excerpt.path == excerpts[-1].path)
-            excerpts.remove(best := max(own, key=lambda excerpt: excerpt.score))
-            excerpts.append(best)
-        return excerpts
+                found.append((file, Excerpt(path, lines[first:end], first, score)))
+        if found:
+            found.remove(best := max(found, key=lambda e: (e[0] == found[-1][0], e[1].score)))
+            found.append(best)
+        return found
 
 
 def similar_text(excerpts: list[Excerpt]) -> str:

@@ -78,7 +78,7 @@ def build(
         structure=framed.get(scene.file, ""),
         imports="\n\n".join(framed[file] for file in imports),
         outlines=[outlines[file] for file in imports],
-        excerpts=shared + packer.excerpts.excerpts(),
+        excerpts=shared + packer.similar(),
         cached=findings.cached,
     )
 

@@ -22,6 +22,8 @@ def path_of(uri: str) -> Path | None:
         return None
     if "\0" in host + path:
         return None
+    if os.name != "nt":
+        path = "/" + os.path.normpath(path).lstrip("/")
     if _DRIVE.match(path):
         path = "/" + path[1].upper() + path[2:]
         path = path[1:] if os.name == "nt" else path
@@ -29,8 +31,6 @@ def path_of(uri: str) -> Path | None:
         if os.name != "nt":  # only Windows reaches another machine's files by a path
             return None
         path = f"//{host}{path}"
-    elif os.name != "nt":
-        path = "/" + path.lstrip("/")
     return Path(os.path.normpath(path))
 
 

@@ -28,6 +28,10 @@ class Drift(NamedTuple):
     def __bool__(self) -> bool:
         return self.first < max(self.old_end, self.new_end)
 
+    def new_row(self, row: int) -> int:
+        """Of a row that has not changed."""
+        return row + (self.new_end - self.old_end) * (row >= self.old_end)
+
     def old_row(self, row: int) -> int:
         if row >= self.new_end:
             return row + self.old_end - self.new_end

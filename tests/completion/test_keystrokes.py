@@ -1,12 +1,17 @@
 """What is remembered between keystrokes must never show."""
 
+import random
+
 import pytest
 
 from ifly_ls.completion.retrieval.candidates import SimilarCodeCache
 from ifly_ls.core.positions import Position, Range
+from ifly_ls.core.records import plain
 from ifly_ls.workspace.document import Document
 from tests.completion.projects import crowded, project
+from tests.support.fuzzing import ROUNDS
 from tests.support.workspace import indexed, write
+from tests.syntax.test_fuzz import ODDITIES
 
 
 class Typist:
@@ -70,6 +75,35 @@ def test_the_structure_follows_the_text(typist):
     typist.type()
     found = typist.type("currency\n\n    def footer(self, width):\n        ")
     assert "def footer(self, width)" in found["structure"]
+
+
+def test_any_typing_gives_true_lines_within_the_budget(tmp_path):
+    files, chance = crowded(), random.Random(0)
+    body = "".join(f"    total_{n % 9} = subject.load_tall_oak({n})\n" for n in range(200))
+    files["app/main.py"] += f"def tally(subject: TallOak):\n{body}"
+    uri = write(tmp_path, files)["uri"]
+    keys = [*ODDITIES, *["\n    ", "subject.", "total_1 = ", "😀"] * 8]
+    with indexed(tmp_path) as ask:
+        for _ in range(ROUNDS):
+            document = Document.of(uri, (tmp_path / "app/main.py").read_text("utf-8"))
+            at = Position(len(document.lines) - chance.choice([1, 50, 150, 500, 1400]), 0)
+            for text in chance.choices(keys, k=10):
+                start = Position(max(at.line - chance.choice([0, 0, 0, 2]), 0), at.character)
+                start, (*above, last) = document.clamped(start), text.split("\n")
+                ask.workspace.put(document := document.edited(Range(start, at), text, 1))
+                at = Position(start.line + len(above), len(last) + start.character * (not above))
+                budget, place = chance.randrange(500, 6000), {"uri": uri, "position": plain(at)}
+                found = ask("ifly.context", **place, budget=budget)
+                assert len(found["prompt"]) <= budget
+                head = "\n".join(document.lines[: at.line + 1])
+                before = head[: len(head) - len(document.lines[at.line]) + at.character]
+                assert before.endswith(found["prefixCode"])
+                assert document.text[len(before) :].startswith(found["suffixCode"])
+                for snippet in found["snippets"]:
+                    lines = (files | {"app/main.py": document.text})[snippet["filePath"]]
+                    lines = lines.split("\n")[snippet["startRow"] - 1 : snippet["endRow"]]
+                    assert "\n".join(["", *lines, ""]) in found["similarStr"] + "\n"
+                ask("ifly.complete", **place)
 
 
 def test_a_new_receiver_on_the_same_line_brings_its_own_type(tmp_path):

@@ -1,16 +1,14 @@
-"""Position mapping against the codecs themselves. IFLY_LS_FUZZ multiplies the examples."""
+"""Position mapping against the codecs themselves."""
 
-import os
 import re
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ifly_ls.core.positions import Encoding, Position, Range, text_in
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.parses import Drift
 
-many = settings(max_examples=200 * int(os.environ.get("IFLY_LS_FUZZ", 1)))
 encodings = st.sampled_from(Encoding)
 texts = st.text("ab é汉😀\u0301\ufeff\f\u2028\x85\r\n\n", max_size=24)
 positions = st.builds(Position, st.integers(0, 6), st.integers(0, 14))
@@ -32,7 +30,6 @@ def offset_of(text, position, encoding):
     return start + max(fitting)
 
 
-@many
 @given(texts, encodings, st.integers(0, 24))
 def test_a_column_survives_the_round_trip(line, encoding, column):
     ours = Position(0, min(column, len(line)))
@@ -41,7 +38,6 @@ def test_a_column_survives_the_round_trip(line, encoding, column):
     assert encoding.from_client([line], theirs) == ours
 
 
-@many
 @given(texts, encodings, st.lists(st.tuples(positions, positions, texts), max_size=6))
 def test_edits_equal_splicing_the_text(text, encoding, edits):
     document = Document.of("untitled:a", text)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ifly_ls.core.text import decode, inert
@@ -37,6 +37,8 @@ def test_inert_text_cannot_drive_a_terminal():
     assert inert("a\x1b]0;b\x07\tc\n\x9b\udcff") == "a ]0;b \tc\n \ufffd"
 
 
+@example("file:///", "/a:")
+@example("file://", "host/share")
 @given(
     st.sampled_from(["file:", "file://", "file:///", "file:///c:", ""]),
     st.text("/.%0e9:aé#\0 \ud800"),

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ifly_ls.completion.suggest.cleaning import clean
@@ -189,7 +189,6 @@ SOURCES = st.tuples(st.lists(CODE, max_size=25), st.lists(CODE, max_size=10)).ma
 )
 
 
-@settings(max_examples=300)
 @given(SOURCES, st.lists(CODE | NOISE, max_size=40).map("".join), st.booleans())
 def test_any_answer_gives_insertable_text(source, answer, chat):
     check_invariants(source, answer, chat)

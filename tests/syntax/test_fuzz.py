@@ -1,6 +1,5 @@
-"""Random damage must never raise. `FUZZ_ROUNDS=2000 pytest` searches at length."""
+"""Random damage must never raise."""
 
-import os
 import random
 import re
 
@@ -9,12 +8,12 @@ import pytest
 from ifly_ls.syntax.imports import included, resolve
 from ifly_ls.syntax.parser import parse
 from ifly_ls.syntax.render import render
+from tests.support.fuzzing import ROUNDS
 from tests.syntax.memory import MemoryProject
 from tests.syntax.samples import SAMPLES, outline_of
 from tests.syntax.test_chunks import checked
 from tests.syntax.test_projects import ARCHIVES, load, names_of, types_in
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "10"))
 TOKEN = re.compile(r"\w+|\s+|.")
 ODDITIES = [
     *"()[]{}<>.,:;=*'\"`\\/#§$@\n\t\0\f\x01\x02书\u2028",

@@ -1,7 +1,6 @@
 """The index follows the disk by itself, and ends up equal to a rebuild."""
 
 import errno
-import os
 import random
 import shutil
 import sys
@@ -12,6 +11,7 @@ from ifly_ls.commands.table import Call, execute
 from ifly_ls.workspace import watcher
 from ifly_ls.workspace.tree import Tree
 from ifly_ls.workspace.workspace import Workspace
+from tests.support.fuzzing import ROUNDS
 from tests.support.git_host import git
 from tests.support.lsp import NO_MODEL, Editor, eventually
 from tests.support.workspace import indexed, write
@@ -52,7 +52,7 @@ def disturb(root, chance):
         disturb(root, chance)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("IFLY_LS_FUZZ", 1))))
+@pytest.mark.parametrize("seed", range(max(ROUNDS // 10, 1)))
 def test_random_file_operations_equal_a_rebuild(editor, tmp_path, monkeypatch, seed):
     root, chance = tmp_path / "root", random.Random(seed)
     editor.add(root)

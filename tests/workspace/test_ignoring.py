@@ -9,6 +9,7 @@ import pytest
 from ifly_ls.core.settings import IndexSettings
 from ifly_ls.index.patterns import Patterns
 from ifly_ls.workspace.tree import Tree
+from tests.support.fuzzing import ROUNDS
 from tests.support.git_host import git
 from tests.support.workspace import write
 
@@ -43,7 +44,6 @@ ATOMS += [
     ".c",
     "#",
 ]
-ROUNDS = int(os.environ.get("IFLY_LS_FUZZ", 1)) * 60
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +82,7 @@ def test_random_rules_agree_with_git(tmp_path):
         is_clear = all(set(part) == {"*"} or "**" not in part for part in body.split("/"))
         return chance.choice(["", "", "!"]) + body if is_clear else rule()
 
-    for _ in range(ROUNDS):
+    for _ in range(6 * ROUNDS):
         places = [".git/info/exclude", *(f"{folder}.gitignore" for folder in folders[:3])]
         rules = {place: "".join(f"{rule()}\n" for _ in range(5)).encode() for place in places}
         write(tmp_path, rules)
