@@ -19,7 +19,7 @@ from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.snapshot import Snapshot
 from ifly_ls.workspace.workspace import Workspace
 
-_SURE = 0.55
+_SURE = 0.59
 _CONSIDERED, _MOST_OPTIONS, _MOST_PLACES = 60, 5, 4
 _COMPARED_LINES = 5
 
