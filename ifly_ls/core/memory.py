@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+from functools import cache
 
 _ARENA_MAX = -8  # an option of glibc's mallopt
 
@@ -18,6 +19,11 @@ def release() -> None:
     _ask_glibc("malloc_trim", 0)
 
 
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
+
+
 def _ask_glibc(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+    if sys.platform == "linux" and (function := getattr(_libc(), name, None)):
         function(*arguments)

@@ -218,8 +218,7 @@ class Folder:
         )
         self.loaded.set()
         self._needs.indexed(self.state)
-        if only is None:  # the index that was replaced has only now been let go
-            memory.release()
+        memory.release()  # the index that was replaced has only now been let go
 
 
 def _is_too_wide(root: Path) -> bool:

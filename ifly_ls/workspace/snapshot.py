@@ -28,6 +28,8 @@ _LARGEST_FILE = 64 << 20
 
 @dataclass(frozen=True)
 class FolderView:
+    """Its snapshot does not hold it: a cycle would keep old indexes until a full collection."""
+
     snapshot: "Snapshot"
     keeper: Folder
     state: FolderState
@@ -36,13 +38,15 @@ class FolderView:
     def root(self) -> Path:
         return self.state.root
 
-    @cached_property
+    @property
     def source(self) -> Source:
         """For search. A workspace folder inside this one answers for its own files."""
-        roots = (folder.root for folder in self.snapshot.folders if folder is not self)
-        inner = (root.relative_to(self.root) for root in roots if root.is_relative_to(self.root))
-        shards = self.shards(hidden_folders=tuple(f"{root.as_posix()}/" for root in inner))
-        return Source(self.state.repository, shards)
+        if self.root not in (known := self.snapshot._sources):
+            roots = (folder.root for folder in self.snapshot.folders if folder.root != self.root)
+            inner = (r.relative_to(self.root) for r in roots if r.is_relative_to(self.root))
+            shards = self.shards(hidden_folders=tuple(f"{root.as_posix()}/" for root in inner))
+            known[self.root] = Source(self.state.repository, shards)
+        return known[self.root]
 
     @cached_property
     def tree(self) -> Tree:
@@ -78,7 +82,8 @@ class FolderView:
     def _showable(self, document: Document, path: str) -> Parse | None:
         """The parse of unsaved text that the index would admit if it were saved."""
         snapshot = self.snapshot
-        if snapshot.place(document)[0] is not self or snapshot.is_withheld(document):
+        innermost, _ = locate(document, [folder.root for folder in snapshot.folders])
+        if innermost != self.root or snapshot.is_withheld(document):
             return None
         if refusal(path, document.size, self.tree.settings.max_file_bytes):
             return None
@@ -99,9 +104,17 @@ class Snapshot:
     patient: bool = False  # waits for every parse and trusts no cache, as a batch must
     remarks: list[str] = field(default_factory=list)  # what this request has met so far
 
-    @cached_property
+    @property
     def folders(self) -> list[FolderView]:
-        return [FolderView(self, f, state or f.loaded_state()) for f, state in self.states]
+        return [FolderView(self, keeper, state) for keeper, state in self._loaded]
+
+    @cached_property
+    def _loaded(self) -> list[tuple[Folder, FolderState]]:
+        return [(keeper, state or keeper.loaded_state()) for keeper, state in self.states]
+
+    @cached_property
+    def _sources(self) -> dict[Path, Source]:
+        return {}
 
     @property
     def documents(self) -> list[Document]:
@@ -192,10 +205,10 @@ class Snapshot:
 
     def without_stale(self, files: Iterable[tuple[Shards, int]]) -> "Snapshot | None":
         """If the disk has moved on for any of these files, a snapshot that hides them."""
-        stale = []
+        stale, folders = [], self.folders
         for shards, number in files:
             file = shards.file(number)
-            for folder in self.folders if file.stamp else ():  # unsaved text has no stamp
+            for folder in folders if file.stamp else ():  # unsaved text has no stamp
                 known = folder.state.shards.find(file.path)
                 is_its = known is not None and folder.state.shards.file(known) is file
                 if is_its and _stamp_now(f"{folder.root}/{file.path}") not in (file.stamp, None):

@@ -1,6 +1,8 @@
 """What is remembered between keystrokes must never show."""
 
+import gc
 import random
+import weakref
 
 import pytest
 
@@ -69,6 +71,18 @@ def test_unsaved_text_replaces_the_disks(typist):
     found = typist.type()
     assert "must pay" in found["similarStr"] and "owes" not in found["prompt"]
     assert "grand_sum" in found["imports"] and "total_price" not in found["imports"]
+
+
+def test_an_old_index_is_freed_without_the_collector(typist):
+    gc.disable()
+    try:
+        typist.type("t")
+        old = weakref.ref(typist.ask.workspace.snapshot().folders[0].state.shards)
+        (typist.root / "shop/invoices.py").write_text("pass\n")
+        typist.ask("ifly.reindex")
+        assert old() is None
+    finally:
+        gc.enable()
 
 
 def test_the_structure_follows_the_text(typist):

@@ -59,7 +59,7 @@ class Scene:
                 or _unparsed(document, path)
             )
             drift = Drift.between(parse.document.lines, document.lines)
-        others = [other.source.shards for other in snapshot.folders if other is not folder]
+        others = [f.source.shards for f in snapshot.folders if not folder or f.root != folder.root]
         views = (folder.shards(parse) if folder else parse.alone, *others)
         is_same = last and last.parse is parse and last.views == views
         return last if last and is_same else cls(parse, views), drift
