@@ -16,8 +16,9 @@ _OPENING = 0.5  # of a file's heading is charged to its first item, since others
 _LEAST_WORTH = 1.5e-5  # per character; below it, the rows around better lines serve a model more
 _LEAST_ROOM = 30  # characters that are worth looking for something to put in
 _OWN_SHARE = 0.15  # of the outlines' room is kept for the file's own
-_BEST_MATCHES = ((0, 1, -1, 2, 3), (0, 1, -1))  # the rows shown around the best and the next
-_GROWTH = (1, -1, 2, 3, -2, 4, 5, -3, 6, 7, -4, 8, 9, 10, -5, 11, 12)  # what follows says more
+# The rows shown around the three best lines. A model copies a line when those above it match.
+_BEST_MATCHES = ((0, -1, -2, 1, -3, -4, 2), (0, -1, -2, 1, -3), (0, -1, -2))
+_GROWTH = (-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, 6, 7, -6, 8, 9, 10, 11)
 _FADING = 0.75  # of a line's worth is left to the next of those rows
 _MOST_GROWN = 40
 
@@ -77,7 +78,7 @@ class Packer:
         for offsets, (worth, file, row) in zip(_BEST_MATCHES, matches, strict=False):
             self._chosen.append((worth, file, row))
             for offset in offsets:
-                self._add_line(file, row + offset, similar_room // 2)
+                self._add_line(file, row + offset, similar_room * 5 // 6)
 
     def pack(self, outline_room: int, similar_room: int, total: int) -> None:
         """Greedily; an item's worth is checked again when its turn comes, as others lower it."""

@@ -71,6 +71,7 @@ class Shards:
             level: starts_of(np.array([s.segment.size(level) for s in self.parts], np.int64))
             for level in ("file", *LEVELS)
         }
+        self._firsts = {level: offsets.tolist() for level, offsets in self.offsets.items()}
         self._joined: dict[str, Array] = {}
 
     def without(self, paths: Iterable[str]) -> "Shards":
@@ -215,7 +216,7 @@ class Shards:
         return items >> TERM_BITS, items.astype(np.uint8)
 
     def _each(self, level: str) -> Iterator[tuple[Shard, int]]:
-        return zip(self.parts, self.offsets[level].tolist(), strict=False)
+        return zip(self.parts, self._firsts[level], strict=False)
 
     def _locate(self, file: int) -> tuple[Segment, int]:
         for shard in self.parts:

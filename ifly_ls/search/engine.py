@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ class Source(NamedTuple):
     shards: Shards
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make
 class Match:
     """A ranked chunk. Its text is read only when it is asked for."""
 
@@ -36,7 +35,7 @@ class Match:
     cosine: float | None
     defined: int | None  # the symbol that the query names, if this chunk holds it
 
-    @cached_property
+    @property
     def path(self) -> str:
         return self.shards.file(self.file).path
 

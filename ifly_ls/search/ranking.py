@@ -40,13 +40,15 @@ def scores(shards: Shards, query: Query, cosines: Array | None, defines: Array) 
         is_match |= cosines > _ALIKE
         total += np.float32(_CHUNK_COSINE) * cosines
         per_file += _FILE_COSINE * cosines_of(shards, "file", query.vector)
-    total += per_file.astype(np.float32).take(shards.chunk_file)
+    sizes = shards.column("file_chunk")
+    total += per_file.astype(np.float32).repeat(sizes)
     total += _BY_KIND.take(shards.column("chunk_kind"))
     if not _ASKS_FOR_TESTS.search(query.text):
-        total *= _BY_ROLE[shards.column("file_role")].take(shards.chunk_file)
+        total *= _BY_ROLE[shards.column("file_role")].repeat(sizes)
     total += _DEFINITION * defines
-    matching: Array = np.maximum(total, 0.001) * is_match
-    return matching
+    np.maximum(total, 0.001, out=total)
+    total *= is_match
+    return total
 
 
 def _keywords(shards: Shards, query: Query) -> tuple[Array, Array]:
@@ -98,13 +100,14 @@ def _keywords(shards: Shards, query: Query) -> tuple[Array, Array]:
 
 def cosines_of(shards: Shards, level: str, vector: Array) -> Array:
     """An exact scan, by the kernels under usearch: ranking needs every cosine, not the best few."""
-    cosines = np.zeros(shards.size(level), np.float32)
+    cosines, unit = np.zeros(shards.size(level), np.float32), scale_for(len(vector)) ** 2
     for shard, offset in zip(shards.parts, shards.offsets[level], strict=False):
         vectors = shard.segment.columns[f"{level}_vector"]
         if len(vectors) and vectors.shape[1] == len(vector):
-            dots = np.asarray(numkong.cdist(vector[None], vectors, metric="dot"))
-            cosines[offset : offset + len(vectors)] = dots.ravel()
-    return cosines / np.float32(scale_for(len(vector)) ** 2)
+            dots = cosines[None, offset : offset + len(vectors)]
+            numkong.cdist(vector[None], vectors, metric="dot", out=dots)
+    cosines /= unit
+    return cosines
 
 
 def definition_scores(query: Query, name: Array, owner: Array, kind: Array, bodied: Array) -> Array:
