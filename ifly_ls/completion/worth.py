@@ -102,10 +102,10 @@ class Worth:
         lines, described = self._findings.lines, self._findings.lines.described
         places, size = self._by_line.places, len(described.keys)
         name_worth = self._by_name[described.names]
-        worth = np.bincount(lines.holders, name_worth, size) + self._by_line.values[places]
+        worth: Array = np.bincount(lines.holders, name_worth, size) + self._by_line.values[places]
         # Of equal lines, those whose surroundings match best.
         top = Tally(described.keys, lines.near, np.maximum).values[places]
-        worth = worth * (lines.near / np.maximum(top, 1e-30)) ** 4
+        worth *= (lines.near / np.maximum(top, 1e-30)) ** 4
         widths = described.widths + described.indents[:, 0]
         kept = best(worth / (widths + 25.0) * self._findings.has_query, _MOST_LINES)
         telling = (name_worth > _LEAST_NAME).nonzero()[0]
