@@ -92,8 +92,10 @@ def test_a_slow_models_answer_reaches_the_menu_and_pausing_stops_it(model, desk)
     model.answer = "ber_of_items = 0"
     model.go.clear()
     with helix(desk, "web/retry.js") as editor:
+        editor.choose_action("ifly: Reindex")
+        editor.sees("7 files indexed: 7 added")
         editor.choose_action("ifly: Show status")
-        editor.sees("7 files indexed")
+        editor.sees("Ready: 7 files indexed")
         editor.type("geonum")
         eventually(lambda: model.requests, editor.screen)
         model.go.set()
