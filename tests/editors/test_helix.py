@@ -13,13 +13,16 @@ from tests.support.tools import need
 
 class Helix(Terminal):
     def choose_action(self, title):
-        def listed():
+        def menu():
+            screen = self.screen()
+            return title in screen and FIRST_ACTION.search(screen) and screen
+
+        def opened():
             self.press("Escape", "Space", "a")
             with contextlib.suppress(AssertionError):  # the server may still be starting
-                return eventually(lambda: title in self.screen(), seconds=2)
+                return eventually(menu, seconds=2)
 
-        eventually(listed, self.screen)
-        rows = self.screen().split("\n")
+        rows = eventually(opened, self.screen).split("\n")
         wanted = next(row for row, line in enumerate(rows) if title in line)
         first = next(row for row, line in enumerate(rows) if FIRST_ACTION.search(line))
         self.press(*["Down"] * (wanted - first), "Enter")
@@ -61,7 +64,8 @@ def test_suggestion_is_accepted_and_search_lands_on_the_hit(editor, desk):
     editor.suggests(f"Look{SUGGESTED}")
     editor.press("C-n", "Enter")
     editor.command("write")
-    eventually(lambda: TYPED + SUGGESTED in (desk.project / "shop/refund.py").read_text())
+    editor.sees("written")  # while Helix saves, the file is moved aside
+    assert TYPED + SUGGESTED in (desk.project / "shop/refund.py").read_text()
 
     editor.type(f" S{SENTENCE}")
     editor.sees("def with_backoff")
