@@ -33,7 +33,7 @@ def fetch(
         login = logins.find(db, owners[0][0], remote) if owners else None
     link = Link(remote, login, guard, report, cancelled)
     report(Progress("Fetching", 0, 0))
-    POOL.warm()  # a parser starts while git fetches
+    POOL.warm(for_many=not collection.commit)  # a parser starts while git fetches
     with borrowed(home) as clone:
         branch = collection.branch or clone.default_branch(link)
         commit = clone.fetch(link, branch)

@@ -1,12 +1,10 @@
 """Parsed files to the columns of a segment. Works on a batch at once, so numpy does the loops."""
 
-import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
-from typing import NamedTuple
 from zlib import crc32
 
 import lz4.block
@@ -16,10 +14,11 @@ from msgspec import msgpack
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Postings, owners, run_starts, spread, starts_of
 from ifly_ls.index.model import Model, quantized
+from ifly_ls.index.parsed import Parsed
 from ifly_ls.index.roles import role_of
-from ifly_ls.index.segment import IN_LEAD, IN_TITLE, TERM_BITS, TIMES, File, Segment
+from ifly_ls.index.segment import IN_LEAD, IN_TITLE, TERM_BITS, TIMES, Segment
 from ifly_ls.syntax.chunks import chunks
-from ifly_ls.syntax.outline import Chunk, Outline, Unparsable
+from ifly_ls.syntax.outline import Chunk
 
 LINE_WORDS, SYMBOL_WORDS = 8, 5  # how many words of each are kept for comparing
 MEMBER, CALLED = 1, 2  # a token's marks: it follows `.`, `->` or `::`; it is followed by `(`
@@ -27,12 +26,6 @@ NO_SYMBOL = 255  # the kind of a chunk of plain text
 _TITLE_WEIGHT = 3  # a chunk's own name says more about it than a word of its text
 _LEAD_NAMES = 18  # and so do its first names, which are its signature or its summary
 _EXTENSION = re.compile(r"\.\w*$")
-
-
-class Parsed(NamedTuple):
-    file: File
-    text: str
-    outline: Outline
 
 
 @dataclass(frozen=True)
@@ -56,34 +49,6 @@ class Analysis:
             files = quantized(np.array([weights[a:b] @ chunks[a:b] for a, b in spans]))
         vectors = {"chunk_vector": chunks, "file_vector": files}
         return Segment(plain.files, plain.columns | vectors, plain.terms)
-
-
-def digest(text: str) -> str:
-    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=12).hexdigest()
-
-
-def parse_text(
-    path: str,
-    language: str,
-    text: str,
-    parse: Callable[[str, str, str], Outline] | str,
-    stamp: str = "",
-    modified: int = 0,
-) -> Parsed:
-    """`parse` is a parser, or the reason why none can be used: then the text is plain lines."""
-    outline, fault = Outline(language), ""
-    try:
-        if isinstance(parse, str):
-            raise Unparsable(parse)
-        outline = parse(text, language, path)
-    except Unparsable as reason:
-        fault = f"{str(reason).rstrip('.')}; indexed as plain text, without an outline"
-    file = File(path, stamp, digest(text), language, outline.namespace, modified, fault)
-    return Parsed(file, text, outline)
-
-
-def skipped(path: str, stamp: str, reason: str) -> Parsed:
-    return Parsed(File(path, stamp, fault=reason), "", Outline(""))
 
 
 def analyze(batch: Sequence[Parsed]) -> Analysis:

@@ -13,10 +13,11 @@ from typing import NamedTuple
 from ifly_ls.core import memory
 from ifly_ls.core.progress import Progress, Report, unreported
 from ifly_ls.core.settings import IndexSettings
-from ifly_ls.index.analysis import analyze, skipped
+from ifly_ls.index.analysis import analyze
 from ifly_ls.index.model import Model
+from ifly_ls.index.parsed import File, skipped
 from ifly_ls.index.pool import POOL
-from ifly_ls.index.segment import File, Segment, merge
+from ifly_ls.index.segment import Segment, merge
 from ifly_ls.index.shards import Shard, Shards
 from ifly_ls.index.store import Corrupt, Store
 from ifly_ls.index.worker import Task

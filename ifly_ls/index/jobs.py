@@ -9,24 +9,38 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ifly_ls.core.text import printable
 from ifly_ls.index.admission import Skipped, admit
-from ifly_ls.index.analysis import Analysis, Parsed, analyze, parse_text, skipped
+from ifly_ls.index.parsed import Parsed, parse_text, skipped
 from ifly_ls.index.worker import Task
 from ifly_ls.syntax.catalogue import language_of
 from ifly_ls.syntax.outline import Outline
 from ifly_ls.syntax.parser import Reparser
 
+if TYPE_CHECKING:
+    from ifly_ls.index.analysis import Analysis
 
-def analyze_files(tasks: list[Task], max_bytes: int) -> Analysis:
-    return analyze([_read(task, max_bytes) for task in tasks])
+
+def parse_files(tasks: list[Task], max_bytes: int) -> list[Parsed]:
+    return [_read(task, max_bytes) for task in tasks]
 
 
-def analyze_document(uri: str, path: str, language: str, text: str, fault: str) -> Analysis:
-    return analyze([parse_text(path, language, text, fault or partial(_outline, _reparser(uri)))])
+def analyze_files(tasks: list[Task], max_bytes: int) -> "Analysis":
+    return _analyze(parse_files(tasks, max_bytes))
+
+
+def analyze_document(uri: str, path: str, language: str, text: str, fault: str) -> "Analysis":
+    return _analyze([parse_text(path, language, text, fault or partial(_outline, _reparser(uri)))])
+
+
+def _analyze(batch: list[Parsed]) -> "Analysis":
+    from ifly_ls.index.analysis import analyze
+
+    return analyze(batch)
 
 
 def _outline(parser: Reparser, text: str, language: str, path: str) -> Outline:
@@ -55,7 +69,13 @@ def _read(task: Task, max_bytes: int) -> Parsed:
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    jobs: dict[str, Callable[..., Any]] = {"files": analyze_files, "document": analyze_document}
+    jobs: dict[str, Callable[..., Any]] = {
+        "parse": parse_files,
+        "files": analyze_files,
+        "document": analyze_document,
+    }
+    if "--preload" in sys.argv:
+        import_module("ifly_ls.index.analysis")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(EOFError, OSError, pickle.UnpicklingError), Path(os.devnull).open("w") as void:

@@ -9,10 +9,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from ifly_ls.core.errors import IflyError
-from ifly_ls.index.analysis import Analysis, analyze, skipped
+from ifly_ls.index.analysis import Analysis, analyze
+from ifly_ls.index.parsed import skipped
 from ifly_ls.index.worker import Task, Worker, WorkerFailed
 
 _BATCH_BYTES, _BATCH_FILES = 1 << 20, 400
+_SMALL_BYTES = 1 << 16  # analysed here sooner than a new worker imports numpy
 _IDLE_SECONDS = 3.0
 _HUNG_SECONDS = 20.0
 
@@ -45,12 +47,12 @@ class Pool:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def warm(self) -> None:
+    def warm(self, for_many: bool) -> None:
         """Start a worker for work that is about to come, unless one is waiting."""
         with self._lock:
             if not self._idle:
                 with suppress(IflyError):  # the work itself will say so
-                    (worker := Worker()).start()
+                    (worker := Worker()).start(preload=for_many)
                     self._rest(worker)
 
     def stop_idle(self) -> None:
@@ -64,9 +66,7 @@ class Pool:
     ) -> list[Analysis]:
         """A file that takes its worker down costs only its own outline."""
         try:
-            with self._worker() as worker:
-                seconds = _HUNG_SECONDS * (1 + sum(_size(t, max_bytes) for t in batch) / 2e6)
-                return [worker.run("files", batch, max_bytes, seconds=seconds, stop=cancelled)]
+            return [self._run(batch, max_bytes, cancelled)]
         except WorkerFailed as failure:
             task = batch[0]
             if len(batch) > 1:
@@ -78,12 +78,20 @@ class Pool:
                 return [analyze([skipped(task.path, task.stamp, f"unreadable: {failure}")])]
             return self._analyze([task._replace(fault=str(failure))], max_bytes, cancelled)
 
+    def _run(self, batch: list[Task], max_bytes: int, cancelled: threading.Event) -> Analysis:
+        size = sum(_size(task, max_bytes) for task in batch)
+        job, seconds = "parse" if size < _SMALL_BYTES else "files", _HUNG_SECONDS * (1 + size / 2e6)
+        with self._worker() as worker:
+            reply = worker.run(job, batch, max_bytes, seconds=seconds, stop=cancelled)
+        try:
+            return reply if isinstance(reply, Analysis) else analyze(reply)
+        except Exception as error:  # costs only its file, as it would in a worker
+            raise WorkerFailed(f"the parser failed ({error!r:.200})") from error
+
     def _check_health(self, max_bytes: int, cancelled: threading.Event) -> None:
         """Do not blame a file for a worker that fails on everything."""
         try:
-            with self._worker() as worker:
-                probe = [Task("probe.txt", "", b"probe")]
-                worker.run("files", probe, max_bytes, seconds=_HUNG_SECONDS, stop=cancelled)
+            self._run([Task("probe.txt", "", b"probe")], max_bytes, cancelled)
         except WorkerFailed as failure:
             raise IflyError(f"The parser process fails even on plain text: {failure}.") from None
 

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from ifly_ls.index.segment import File
+from ifly_ls.index.parsed import File
 
 _TEST = re.compile(
     r"(^|/)(tests|__tests__|specs?|testdata|fixtures|__mocks__|mocks?|e2e|benchmarks?)/"

@@ -16,6 +16,7 @@ from msgspec import msgpack
 
 from ifly_ls.core import memory
 from ifly_ls.index.arrays import Array, Postings, owners, starts_of
+from ifly_ls.index.parsed import File
 from ifly_ls.syntax.outline import Outline
 
 LEVELS = ("line", "token", "chunk", "symbol", "text", "outline")
@@ -24,17 +25,6 @@ TERM_BITS = 8
 TIMES, IN_LEAD, IN_TITLE = 63, 64, 128
 _OUTLINES = msgpack.Decoder(Outline)
 _inverting = threading.Lock()  # two at once would double the peak of memory
-
-
-@dataclass(frozen=True, slots=True)
-class File:
-    path: str
-    stamp: str = ""  # changes whenever the content may have
-    digest: str = ""  # of the text; empty for a file that was skipped
-    language: str = ""
-    namespace: str = ""
-    modified: int = 0  # epoch milliseconds
-    fault: str = ""  # why it was skipped, or indexed without an outline
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ import numpy as np
 from cachetools import LRUCache
 
 from ifly_ls.index.arrays import Array, spread, starts_of
-from ifly_ls.index.segment import LEVELS, TERM_BITS, File, Segment
+from ifly_ls.index.parsed import File
+from ifly_ls.index.segment import LEVELS, TERM_BITS, Segment
 from ifly_ls.syntax.outline import Outline
 
 

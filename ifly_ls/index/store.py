@@ -23,7 +23,8 @@ from filelock import FileLock, Timeout
 from ifly_ls.core.errors import Cancelled
 from ifly_ls.core.folders import write_atomically
 from ifly_ls.index.arrays import Array, Postings
-from ifly_ls.index.segment import File, Segment
+from ifly_ls.index.parsed import File
+from ifly_ls.index.segment import Segment
 from ifly_ls.index.shards import Shard
 
 _MANIFEST = "manifest"

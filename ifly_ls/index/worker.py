@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ifly_ls.core.errors import Cancelled, IflyError
-from ifly_ls.index.analysis import Analysis
 
 _TICK_SECONDS = 0.1
 
@@ -36,13 +35,14 @@ class Worker:
     def is_running(self) -> bool:
         return self._process is not None
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def start(self, preload: bool = False) -> subprocess.Popen[bytes]:
+        """With `preload` it imports numpy now; else when a job needs it."""
         if self._process is None or self._process.poll() is not None:
             self.stop()
             try:
                 self._process = subprocess.Popen(
                     # -P: the current folder is the user's repository, and no place to import from.
-                    [sys.executable, "-P", "-m", "ifly_ls.index.jobs"],
+                    [sys.executable, "-P", "-m", "ifly_ls.index.jobs", *["--preload"] * preload],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
@@ -52,7 +52,7 @@ class Worker:
                 raise IflyError(f"A parser process could not be started: {error}.") from error
         return self._process
 
-    def run(self, job: str, *arguments: Any, seconds: float, stop: threading.Event) -> Analysis:
+    def run(self, job: str, *arguments: Any, seconds: float, stop: threading.Event) -> Any:
         if stop.is_set():
             raise Cancelled
         process, done, late = self.start(), threading.Event(), threading.Event()
@@ -72,7 +72,7 @@ class Worker:
         try:
             pickle.dump((job, arguments, seconds), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
-            reply: Analysis | str = pickle.load(process.stdout)
+            reply = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
             if stop.is_set():

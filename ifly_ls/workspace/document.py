@@ -11,7 +11,7 @@ from ifly_ls.core.positions import Encoding, Position, Range
 from ifly_ls.core.text import printable
 from ifly_ls.core.uris import path_of
 from ifly_ls.index.admission import is_secret
-from ifly_ls.index.analysis import digest
+from ifly_ls.index.parsed import digest
 from ifly_ls.syntax.catalogue import canonical, language_of, outlined
 
 # Only these end a line in LSP: a form feed or U+2028 does not.

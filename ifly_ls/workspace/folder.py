@@ -156,7 +156,7 @@ class Folder:
             self.state = replace(self.state, ready=True, notices=(notice,))
             return
         if self._index is None and not self._was_stored:
-            POOL.warm()
+            POOL.warm(for_many=True)
         tree, only = self.state.tree, None
         if tree and not order.rescan:
             only = tree.revise(self._listing, order.paths)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ifly_ls.index.analysis import Analysis, Parsed, analyze
+from ifly_ls.index.analysis import Analysis, analyze
 from ifly_ls.index.model import Model
-from ifly_ls.index.segment import File, Segment
+from ifly_ls.index.parsed import File, Parsed
+from ifly_ls.index.segment import Segment
 from ifly_ls.index.shards import Shard, Shards
 from ifly_ls.syntax.outline import Outline
 from ifly_ls.workspace.document import Document

@@ -3,12 +3,13 @@
 import threading
 import time
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ifly_ls.core import metrics
 from ifly_ls.core.errors import IflyError
 from ifly_ls.index.admission import text_refusal
-from ifly_ls.index.analysis import Analysis, analyze, parse_text, skipped
+from ifly_ls.index.analysis import Analysis, analyze
+from ifly_ls.index.parsed import parse_text, skipped
 from ifly_ls.index.worker import Worker, WorkerFailed
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.parses import Parse
@@ -69,7 +70,7 @@ class Parses:
 
     def start(self) -> None:
         """Have the worker up before the first document needs it."""
-        self._worker.start()
+        self._worker.start(preload=True)
 
     def follow(self, document: Document, path: str) -> None:
         """Parse a document that was opened at once, and one that was changed after a pause."""
@@ -187,7 +188,8 @@ class Parses:
         arguments = (document.uri, job.path, document.language, document.text, fault)
         for _ in range(2):  # the worker may have been killed or stopped from outside
             try:
-                return worker.run("document", *arguments, seconds=_HUNG_SECONDS, stop=self._closed)
+                reply = worker.run("document", *arguments, seconds=_HUNG_SECONDS, stop=self._closed)
+                return cast(Analysis, reply)
             except (WorkerFailed, IflyError) as failure:
                 fault = str(failure)
         return analyze([parse_text(job.path, document.language, document.text, fault)])

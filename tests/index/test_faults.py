@@ -204,6 +204,19 @@ def test_a_file_that_takes_its_worker_down_costs_only_its_outline(monkeypatch):
     assert analysed(monkeypatch, psutil.Process.suspend) == [("", True), (fault, True), ("", True)]
 
 
+def test_only_a_large_batch_makes_a_worker_import_numpy(monkeypatch, capfd):
+    def imports_numpy(count):
+        task = Task("a.py", "1", b"def f(): pass\n" * count)
+        (analysis,) = pool.POOL.analyze([task], 1 << 20, threading.Event())
+        assert analysis.segment.size("symbol") == count
+        return "numpy" in capfd.readouterr().err
+
+    pool.POOL.stop_idle()
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    assert [imports_numpy(10), imports_numpy(6000)] == [False, True]
+    pool.POOL.stop_idle()
+
+
 def test_cancelling_ends_a_hung_worker(monkeypatch):
     cancelled, hung = threading.Event(), []
 

@@ -15,7 +15,8 @@ from msgspec import msgpack
 
 from ifly_ls.catalog.stores.postgres import Connection
 from ifly_ls.index.arrays import Array, Postings
-from ifly_ls.index.segment import File, Segment
+from ifly_ls.index.parsed import File
+from ifly_ls.index.segment import Segment
 
 LAYOUT = 1
 BLOCK = 16  # chunks of one file that share a summary vector

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ifly_ls.index import words
-from ifly_ls.index.analysis import parse_text
 from ifly_ls.index.arrays import Array, Tally, best, distinct, rarest
+from ifly_ls.index.parsed import parse_text
 from ifly_ls.index.project import IndexedProject
 from ifly_ls.index.shards import Shards
 from ifly_ls.syntax.imports import Dependency, included, resolve

@@ -1,0 +1,53 @@
+"""A file with its text and outline. Free of numpy, which is most of a worker's start."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ifly_ls.syntax.outline import Outline, Unparsable
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str
+    stamp: str = ""  # changes whenever the content may have
+    digest: str = ""  # of the text; empty for a file that was skipped
+    language: str = ""
+    namespace: str = ""
+    modified: int = 0  # epoch milliseconds
+    fault: str = ""  # why it was skipped, or indexed without an outline
+
+
+class Parsed(NamedTuple):
+    file: File
+    text: str
+    outline: Outline
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=12).hexdigest()
+
+
+def parse_text(
+    path: str,
+    language: str,
+    text: str,
+    parse: Callable[[str, str, str], Outline] | str,
+    stamp: str = "",
+    modified: int = 0,
+) -> Parsed:
+    """`parse` is a parser, or the reason why none can be used: then the text is plain lines."""
+    outline, fault = Outline(language), ""
+    try:
+        if isinstance(parse, str):
+            raise Unparsable(parse)
+        outline = parse(text, language, path)
+    except Unparsable as reason:
+        fault = f"{str(reason).rstrip('.')}; indexed as plain text, without an outline"
+    file = File(path, stamp, digest(text), language, outline.namespace, modified, fault)
+    return Parsed(file, text, outline)
+
+
+def skipped(path: str, stamp: str, reason: str) -> Parsed:
+    return Parsed(File(path, stamp, fault=reason), "", Outline(""))
