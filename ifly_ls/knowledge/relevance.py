@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,9 +46,7 @@ def presence(query: Query, texts: Sequence[str]) -> Array:
     """For each text and each of the query's concepts, how surely the text has it."""
     found = np.zeros((len(texts), len(query.concepts)))
     for row, text in enumerate(texts):
-        names = set(words.names_in(text))
-        terms = set(words.term_keys(words.words_in(" ".join(names))).tolist())
-        terms.update(words.key(words.whole(name)) for name in names)
+        terms = {term for name in set(words.names_in(text)) for term in _terms(name)}
         for column, concept in enumerate(query.concepts):
             found[row, column] = max((w for term, w in concept.items() if term in terms), default=0)
     return found
@@ -57,6 +56,11 @@ def rarity(found: Array) -> Array:
     """Each concept's weight: the fewer texts have it, the more it tells."""
     weights: Array = np.log(1 + (len(found) + 1) / ((found > 0).sum(0) + 1))
     return weights
+
+
+@lru_cache(maxsize=20_000)
+def _terms(name: str) -> tuple[int, ...]:
+    return words.key(words.whole(name)), *map(words.key, words.stems(list(words.words_of(name))))
 
 
 def _value(match: float, rank: int) -> float:
