@@ -80,7 +80,8 @@ class Pool:
 
     def _run(self, batch: list[Task], max_bytes: int, cancelled: threading.Event) -> Analysis:
         size = sum(_size(task, max_bytes) for task in batch)
-        job, seconds = "parse" if size < _SMALL_BYTES else "files", _HUNG_SECONDS * (1 + size / 2e6)
+        job = "parse" if size < _SMALL_BYTES else "files"
+        seconds = _HUNG_SECONDS * (1 + size / 2e6)
         with self._worker() as worker:
             reply = worker.run(job, batch, max_bytes, seconds=seconds, stop=cancelled)
         try:
@@ -91,7 +92,9 @@ class Pool:
     def _check_health(self, max_bytes: int, cancelled: threading.Event) -> None:
         """Do not blame a file for a worker that fails on everything."""
         try:
-            self._run([Task("probe.txt", "", b"probe")], max_bytes, cancelled)
+            with self._worker() as worker:
+                probe = [Task("probe.txt", "", b"probe")]  # small, but must try the analysis too
+                worker.run("files", probe, max_bytes, seconds=_HUNG_SECONDS, stop=cancelled)
         except WorkerFailed as failure:
             raise IflyError(f"The parser process fails even on plain text: {failure}.") from None
 

@@ -235,3 +235,15 @@ def test_a_worker_that_never_starts_is_an_error_not_a_list_of_bad_files(monkeypa
     monkeypatch.setenv("PYTHONHOME", str(tmp_path))
     with pytest.raises(IflyError, match="fails even on plain text"):
         list(pool.POOL.analyze([Task("a.py", "1", b"x")], 1000, threading.Event()))
+
+
+def test_a_worker_that_parses_but_cannot_analyse_is_an_error_too(monkeypatch, tmp_path):
+    pool.POOL.stop_idle()
+    (tmp_path / "numpy.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    large = Task("a.py", "1", b"def f(): pass\n" * 6000)
+    try:
+        with pytest.raises(IflyError, match="fails even on plain text"):
+            list(pool.POOL.analyze([large], 1 << 20, threading.Event()))
+    finally:
+        pool.POOL.stop_idle()
