@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ifly_ls.completion.suggest.cleaning import clean
 from ifly_ls.completion.suggest.spot import Spot
 from ifly_ls.core.positions import Position
+from tests.support.fuzzing import ROUNDS
 
 FUNCTION = "def total(items):\n    $0\n\n\ndef other():\n    pass\n"
 STATEMENT = "def total(items):\n    count = 0\n    $0\n"
@@ -189,6 +190,7 @@ SOURCES = st.tuples(st.lists(CODE, max_size=25), st.lists(CODE, max_size=10)).ma
 )
 
 
+@settings(max_examples=30 * ROUNDS)
 @given(SOURCES, st.lists(CODE | NOISE, max_size=40).map("".join), st.booleans())
 def test_any_answer_gives_insertable_text(source, answer, chat):
     check_invariants(source, answer, chat)
