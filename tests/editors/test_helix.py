@@ -13,14 +13,18 @@ from tests.support.tools import need
 
 class Helix(Terminal):
     def choose_action(self, title):
-        def menu():
+        """Asks again only after an answer: a late second one would reset the menu's choice."""
+
+        def answer():
             screen = self.screen()
-            return title in screen and FIRST_ACTION.search(screen) and screen
+            return (FIRST_ACTION.search(screen) or NO_ACTIONS.search(screen)) and screen
 
         def opened():
-            self.press("Escape", "Space", "a")
-            with contextlib.suppress(AssertionError):  # the server may still be starting
-                return eventually(menu, seconds=2)
+            self.press("Escape")
+            eventually(lambda: not answer(), self.screen)
+            self.press("Space", "a")
+            screen = eventually(answer, self.screen)
+            return title in screen and FIRST_ACTION.search(screen) and screen
 
         rows = eventually(opened, self.screen).split("\n")
         wanted = next(row for row, line in enumerate(rows) if title in line)
@@ -33,6 +37,7 @@ class Helix(Terminal):
 
 
 FIRST_ACTION = re.compile("Find similar code|ifly: Insert a|Go to this hit")
+NO_ACTIONS = re.compile("No configured language server|No code actions")
 
 
 def languages_file(desk):
