@@ -39,10 +39,11 @@ class Worker:
         """With `preload` it imports numpy now; else when a job needs it."""
         if self._process is None or self._process.poll() is not None:
             self.stop()
+            flags = ["--preload"] if preload else []
             try:
                 self._process = subprocess.Popen(
                     # -P: the current folder is the user's repository, and no place to import from.
-                    [sys.executable, "-P", "-m", "ifly_ls.index.jobs", *["--preload"] * preload],
+                    [sys.executable, "-P", "-m", "ifly_ls.index.jobs", *flags],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},

@@ -60,7 +60,7 @@ def rarity(found: Array) -> Array:
 
 @lru_cache(maxsize=20_000)
 def _terms(name: str) -> tuple[int, ...]:
-    return words.key(words.whole(name)), *map(words.key, words.stems(list(words.words_of(name))))
+    return words.key(words.whole(name)), *words.term_keys(words.words_in(name)).tolist()
 
 
 def _value(match: float, rank: int) -> float:

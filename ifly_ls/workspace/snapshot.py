@@ -82,8 +82,8 @@ class FolderView:
     def _showable(self, document: Document, path: str) -> Parse | None:
         """The parse of unsaved text that the index would admit if it were saved."""
         snapshot = self.snapshot
-        innermost, _ = locate(document, [folder.root for folder in snapshot.folders])
-        if innermost != self.root or snapshot.is_withheld(document):
+        folder, _ = snapshot.place(document)
+        if not folder or folder.root != self.root or snapshot.is_withheld(document):
             return None
         if refusal(path, document.size, self.tree.settings.max_file_bytes):
             return None
@@ -103,6 +103,7 @@ class Snapshot:
     hidden: frozenset[tuple[Path, str]] = frozenset()  # roots, and paths in them
     patient: bool = False  # waits for every parse and trusts no cache, as a batch must
     remarks: list[str] = field(default_factory=list)  # what this request has met so far
+    _sources: dict[Path, Source] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def folders(self) -> list[FolderView]:
@@ -111,10 +112,6 @@ class Snapshot:
     @cached_property
     def _loaded(self) -> list[tuple[Folder, FolderState]]:
         return [(keeper, state or keeper.loaded_state()) for keeper, state in self.states]
-
-    @cached_property
-    def _sources(self) -> dict[Path, Source]:
-        return {}
 
     @property
     def documents(self) -> list[Document]:
