@@ -1,7 +1,7 @@
 """Literal credentials inside ordinary files, and the text without them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import re2
@@ -151,3 +151,13 @@ def _values(
         is_set = text[end] not in " \t" and (name.isupper() or is_in_string)
         if (is_option or is_set) and not _CODE.fullmatch(found["value"]):
             yield found, before.endswith((";", "; ", "ENV ")) or (is_plain and name.isupper())
+
+
+REACH = 30  # rows around a value that can show what it is
+
+
+def hide_rows(rows: Sequence[str], start: int, stop: int, path: str) -> list[str]:
+    """These rows of a text, as `hide` would give them. Only `REACH` more on each side are read."""
+    first = max(start - REACH, 0)
+    around = hide("\n".join(rows[first : stop + REACH]), path).split("\n")
+    return around[start - first : min(stop, len(rows)) - first]
