@@ -15,8 +15,8 @@ def site():
         yield site
 
 
-def run(text):
-    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
 def paragraph(text, properties=""):
@@ -85,6 +85,45 @@ def test_docx_has_the_numbers_that_word_counts():
     data = word_xml(body + 2 * paragraph("T", item), numbering=numbering, styles=styles)
     labels = ["# 1", "## 1.1", "## 1.2", "# 2", "## 2.1", "(iv)", "(v)"]
     assert read_document("a.docx", data).text.split("\n\n") == [f"{label} T" for label in labels]
+
+
+EFFECT_STYLES = "".join(
+    f'<w:style w:type="{kind}" w:styleId="{id}">{inner}</w:style>'
+    for kind, id, inner in [
+        ("character", "Old", "<w:rPr><w:dstrike/></w:rPr>"),
+        ("character", "Older", '<w:basedOn w:val="Old"/>'),
+        ("character", "Note", "<w:rPr><w:vanish/></w:rPr>"),
+        ("character", "Flip", "<w:rPr><w:strike/></w:rPr>"),
+        ("paragraph", "Gone", "<w:rPr><w:strike/></w:rPr>"),
+    ]
+)
+GONE = '<w:pStyle w:val="Gone"/>'
+
+
+@pytest.mark.parametrize(
+    ("of_paragraph", "of_run", "expected"),
+    [
+        ("", "<w:dstrike/>", "Refunds take ~~ninety~~ fourteen days."),
+        ("", "<w:strike/>", "Refunds take ~~ninety~~ fourteen days."),
+        ("", '<w:rStyle w:val="Older"/>', "Refunds take ~~ninety~~ fourteen days."),
+        ("", '<w:rStyle w:val="Old"/><w:dstrike w:val="0"/>', "Refunds take ninety fourteen days."),
+        ("", "<w:vanish/>", "Refunds take fourteen days."),
+        ("", '<w:rStyle w:val="Note"/>', "Refunds take fourteen days."),
+        (GONE, "", "~~Refunds take ninety fourteen days.~~"),
+        (GONE, '<w:rStyle w:val="Flip"/>', "~~Refunds take~~ ninety ~~fourteen days.~~"),
+    ],
+)
+def test_docx_marks_struck_text_and_leaves_out_hidden_text(of_paragraph, of_run, expected):
+    runs = run("Refunds take ") + run("nine", of_run) + run("ty ", of_run) + run("fourteen days.")
+    text = f"<w:p><w:pPr>{of_paragraph}</w:pPr>{runs}</w:p>"
+    article = read_document("a.docx", word_xml(text, footer1=text, styles=EFFECT_STYLES))
+    assert article.text.split("\n\n") == [expected] * 2
+    assert article.unread == (() if "ninety" in expected else ("its hidden words were not read.",))
+
+
+def test_docx_leaves_out_a_deleted_row():
+    table = f"<w:tbl>{row('kept')}{row('gone', properties='<w:del/>')}</w:tbl>"
+    assert read_document("a.docx", word_xml(table, header1=table)).text == "kept\n\nkept"
 
 
 def test_docx_keeps_its_header_and_names_its_chart():

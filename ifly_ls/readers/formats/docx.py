@@ -11,8 +11,9 @@ from lxml.html import HTMLParser, document_fromstring
 
 from ifly_ls.core.errors import InputError
 from ifly_ls.readers.article import Article
+from ifly_ls.readers.formats.docx_effects import apply_effects
 from ifly_ls.readers.formats.docx_equations import linear
-from ifly_ls.readers.formats.docx_labels import Labels, value_of
+from ifly_ls.readers.formats.docx_labels import Labels, Styles, value_of
 from ifly_ls.readers.formats.markdown import markdown_of
 
 MAX_UNPACKED_BYTES = 200 << 20
@@ -36,17 +37,25 @@ def read(data: bytes) -> Article:
     def parsed(name: str) -> Element:
         return etree.fromstring(parts.get(name) or b"<absent/>", etree.XMLParser(huge_tree=True))
 
-    labels = Labels(parsed("word/styles.xml"), parsed("word/numbering.xml"))
+    styles = Styles(parsed("word/styles.xml"))
+    labels = Labels(styles, parsed("word/numbering.xml"))
     unread: list[str] = []
+
+    def as_shown(name: str) -> Element:
+        _accept_changes(root := parsed(name))
+        if apply_effects(root, styles):
+            unread.append("hidden words")
+        return root
+
     for name in filter(_TEXT_PART.fullmatch, parts):
-        _rewrite(root := parsed(name), labels)
+        _rewrite(root := as_shown(name), labels)
         unread += [kind for tag, kind in _UNREAD.items() if root.find(f".//{{*}}{tag}") is not None]
         parts[name] = etree.tostring(root)
-    outlying = (
+    outlying = [
         line
         for name in sorted(filter(_OUTLYING_PART.fullmatch, parts))
-        for line in _lines(parsed(name))
-    )
+        for line in _lines(as_shown(name))
+    ]
     return Article(
         parsed("docProps/core.xml").findtext("{*}title") or "",
         "\n\n".join(filter(None, [_converted(parts), *dict.fromkeys(outlying)])),
@@ -75,7 +84,6 @@ def _converted(parts: dict[str, bytes]) -> str:
 
 
 def _rewrite(root: Element, labels: Labels) -> None:
-    _accept_changes(root)
     for box in list(root.iter("{*}txbxContent")):
         if (anchor := next(box.iterancestors("{*}p"), None)) is not None:
             for block in reversed(box):
@@ -102,6 +110,9 @@ def _rewrite(root: Element, labels: Labels) -> None:
 
 def _accept_changes(root: Element) -> None:
     """Leaves one copy of each text: none that was deleted, and one of two alternatives."""
+    for mark in [*root.iterfind(".//{*}trPr/{*}del"), *root.iter("{*}cellDel")]:
+        for holder in list(mark.iterancestors("{*}tr", "{*}tc"))[:1]:
+            etree.strip_elements(holder, "{*}r")
     for gone in list(root.iter("{*}del", "{*}moveFrom")):
         if len(gone) and gone.getparent() is not None:  # an empty one marks a paragraph or a row
             gone.clear()
@@ -115,7 +126,6 @@ def _accept_changes(root: Element) -> None:
 
 def _lines(root: Element) -> Iterator[str]:
     """Of a header, a footer or a diagram. A page's number alone says nothing."""
-    _accept_changes(root)
     for paragraph in root.iter("{*}p"):
         pieces = (one.text or " " for one in paragraph.iter("{*}t", "{*}tab", "{*}br"))
         if (line := " ".join("".join(pieces).split())) and not line.isdigit():

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 
 from lxml import etree
 
@@ -27,11 +26,32 @@ def value_of(element: Element | None, path: str, attribute: str = "val") -> str:
     return next((str(v) for name, v in names if etree.QName(name).localname == attribute), "")
 
 
+class Styles:
+    def __init__(self, root: Element) -> None:
+        self.root, self.by_id = root, _by(root, "style", "styleId")
+        self.defaults = root.findall("{*}docDefaults/{*}rPrDefault")
+        self.of_plain_paragraphs = ""
+        for id, style in self.by_id.items():
+            if (value_of(style, ".", "type"), value_of(style, ".", "default")) == (
+                "paragraph",
+                "1",
+            ):
+                self.of_plain_paragraphs = id
+
+    def chain(self, style_id: str) -> list[Element]:
+        """A style, then those that it is based on."""
+        chain: list[Element] = []
+        while len(chain) < _MOST_BASES and (style := self.by_id.get(style_id)) is not None:
+            chain.append(style)
+            style_id = value_of(style, "basedOn")
+        return chain
+
+
 class Labels:
     """Counts as it goes, so ask for each paragraph once and in order."""
 
-    def __init__(self, styles: Element, numbering: Element) -> None:
-        self._styles = _by(styles, "style", "styleId")
+    def __init__(self, styles: Styles, numbering: Element) -> None:
+        self._styles = styles
         self._lists = _by(numbering, "num", "numId")
         self._definitions = _by(numbering, "abstractNum", "abstractNumId")
         self._counts: dict[Element, dict[int, int]] = defaultdict(dict)  # by definition and level
@@ -39,18 +59,11 @@ class Labels:
 
     def next(self, paragraph: Element) -> str:
         """The Markdown that goes before its text."""
-        holders = [paragraph, *self._bases(value_of(paragraph, "pPr/pStyle"))]
+        holders = [paragraph, *self._styles.chain(value_of(paragraph, "pPr/pStyle"))]
         number, rank = self._number(holders), _rank(holders)
         if rank and next(paragraph.iterancestors("{*}tc"), None) is None:
             return f"{'#' * min(rank, 6)} {number.removeprefix('- ')}"
         return number
-
-    def _bases(self, style_id: str) -> Iterator[Element]:
-        for _ in range(_MOST_BASES):
-            if (style := self._styles.get(style_id)) is None:
-                return
-            yield style
-            style_id = value_of(style, "basedOn")
 
     def _number(self, holders: list[Element]) -> str:
         list_id = _inherited(holders, "pPr/numPr/numId")
@@ -96,7 +109,7 @@ class Labels:
     def _definition(self, list_id: str) -> Element | None:
         definition = self._definitions.get(value_of(self._lists.get(list_id), "abstractNumId"))
         if style_id := value_of(definition, "numStyleLink"):
-            list_id = value_of(self._styles.get(style_id), "pPr/numPr/numId")
+            list_id = value_of(self._styles.by_id.get(style_id), "pPr/numPr/numId")
             return self._definitions.get(value_of(self._lists.get(list_id), "abstractNumId"))
         return definition
 
