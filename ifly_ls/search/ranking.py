@@ -120,7 +120,8 @@ def mixed(for_chunk: Array, for_file: Array, files: Array) -> Array:
 
 
 def _scaled(values: Array) -> Array:
-    scaled: Array = values / max(values.max(), 1e-9)
+    """From -1 to 1. In a tiny index every cosine may be negative."""
+    scaled: Array = values / max(values.max(), -values.min(), 1e-9)
     return scaled
 
 

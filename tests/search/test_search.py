@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from ifly_ls.core.errors import InputError
-from ifly_ls.search import glossary
+from ifly_ls.search import glossary, ranking
 from tests.support.workspace import archive, indexed, write
 from tests.syntax import golden
 
@@ -157,3 +157,12 @@ def test_deep_search_rescores_the_same_hits(ask, root):
 
 def test_chinese_is_split_into_dictionary_words():
     assert glossary.segment("把文件的内容删除") == ["文件", "内容", "删除"]
+
+
+def test_a_tiny_project_whose_cosines_are_all_negative(tmp_path, monkeypatch):
+    real = ranking.cosines_of
+    monkeypatch.setattr(ranking, "cosines_of", lambda *given: -abs(real(*given)) - 0.01)
+    write(tmp_path, {"a.py": "def pelican_quota():\n    return 7\n"})
+    with indexed(tmp_path) as ask:
+        hits = ask("ifly.search", query="pelican_quota")["content"]
+    assert [hit["symbol"] for hit in hits] == ["pelican_quota"]
