@@ -319,8 +319,9 @@ class IndexReader:
         return values
 
 
-_LINES: LRUCache[File, Any] = LRUCache(150_000, getsizeof=lambda lines: len(lines) + 20)
-_OUTLINES: LRUCache[File, Any] = LRUCache(40_000, getsizeof=lambda o: len(o.symbols) + 10)
+# A huge file counts for half of a cache, or it would be unpacked anew at every use.
+_LINES: LRUCache[File, Any] = LRUCache(150_000, lambda lines: min(len(lines) + 20, 75_000))
+_OUTLINES: LRUCache[File, Any] = LRUCache(40_000, lambda o: min(len(o.symbols) + 10, 20_000))
 _caching = threading.Lock()
 
 
@@ -329,9 +330,8 @@ def _unpacked(cache: LRUCache[File, Any], file: File, unpack: Callable[[], Any])
         value = cache.get(file)
     if value is None:
         value = unpack()
-        if cache.getsizeof(value) <= cache.maxsize:
-            with _caching:
-                cache[file] = value
+        with _caching:
+            cache[file] = value
     return value
 
 

@@ -37,9 +37,10 @@ def repository_map(index: IndexReader, budget: int, filters: Filters | None = No
 
     # Each line competes by its file's worth, shared among the file's lines so far.
     offers: list[tuple[float, int, int]] = []
-    for file in ranked[: budget // _CHARACTERS_PER_FILE + 1]:
+    outlines = {file: index.outline(file) for file in ranked[: budget // _CHARACTERS_PER_FILE + 1]}
+    for file, outline in outlines.items():
         first, end = index.starts("symbol")[file : file + 2]
-        main = _main_symbols(index.outline(file), symbol_users[first:end])
+        main = _main_symbols(outline, symbol_users[first:end])[:budget]
         offers += [(worth[file] ** 0.5 / (1 + n), file, symbol) for n, symbol in enumerate(main)]
     offers.sort(key=lambda offer: -offer[0])
     offers += [(0.0, file, -1) for file in ranked[: budget // 10]]  # then bare paths
@@ -47,7 +48,7 @@ def repository_map(index: IndexReader, budget: int, filters: Filters | None = No
     shown: dict[int, dict[int, str]] = {}
     left = budget + 1  # the last line has no end
     for _, file, symbol in offers:
-        lines = {-1: paths[file]} | (_lines(index.outline(file), symbol) if symbol >= 0 else {})
+        lines = {-1: paths[file]} | (_lines(outlines[file], symbol) if symbol >= 0 else {})
         size = sum(len(line) + 1 for n, line in lines.items() if n not in shown.get(file, ()))
         if size <= left:
             shown[file], left = shown.get(file, {}) | lines, left - size

@@ -60,3 +60,9 @@ def test_a_hit_is_headed_by_its_rows_and_a_poor_one_gets_a_notice(user):
     assert result["notices"] == []
     for question in ("Where are Kafka partitions rebalanced over time?", "视频转码在哪里实现？"):
         assert "answers the question well" in user.knowledge(question)["notices"][0]
+
+
+def test_a_file_of_60_000_assignments(user):
+    user.write({"consts.py": "".join(f"v{n} = {n}\n" for n in range(60_000))})
+    result = user.knowledge("What does this project do?")
+    assert "consts.py\n  v0" in result["prompt"] and "left out" not in str(result["notices"])
