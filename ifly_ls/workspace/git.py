@@ -4,9 +4,13 @@ import io
 import os
 import re
 import subprocess
+import threading
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
 
+from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import IflyError
 
 _USER_INFO = re.compile(r"(?<=://).*@")
@@ -116,21 +120,9 @@ def _run(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
 
 def run(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     """For subcommands that read objects or the index. One that reads a file may run its filter."""
-    guarded = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]
-    # git distrusts another user's checkout for the programs that it may name. None is run here.
-    guarded += ["-c", "safe.directory=*"]
-    local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    environment = {name: value for name, value in os.environ.items() if name not in local}
-    # A partial clone fetches what it lacks, by whatever command its configuration names.
-    offline = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     try:
         done = subprocess.run(
-            ["git", "-C", str(folder), *guarded, *arguments],
-            input=given,
-            capture_output=True,
-            env=environment | offline,
-            timeout=_SECONDS,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            **_process(folder, arguments), input=given, capture_output=True, timeout=_SECONDS
         )
     except OSError as error:
         raise GitError(f"git cannot be run: {error.strerror}.") from None
@@ -140,4 +132,40 @@ def run(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
         said = done.stderr.decode(errors="replace")
         cause = re.search(r"(?m)^(?:fatal|error): (.{1,300})", said)
         raise GitError(f"git says: {cause[1]}" if cause else "git failed.")
-    return done.stdout
+    return bytes(done.stdout)
+
+
+def stream(folder: Path, *arguments: str, given: bytes) -> Iterator[bytes]:
+    """As `run`, for output of any size. git ends when its reader does."""
+    pipe, how = subprocess.PIPE, _process(folder, arguments)
+    with subprocess.Popen(**how, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
+        assert process.stdin and process.stdout
+        in_background(partial(_feed, process.stdin, given))
+        (timer := threading.Timer(_SECONDS, process.kill)).start()
+        try:
+            yield from iter(partial(os.read, process.stdout.fileno(), 1 << 20), b"")
+            if process.wait():
+                raise GitError("git failed.")
+        finally:
+            timer.cancel()
+            process.kill()
+
+
+def _feed(stdin: IO[bytes], given: bytes) -> None:
+    with stdin:
+        stdin.write(given)
+
+
+def _process(folder: Path, arguments: tuple[str, ...]) -> dict[str, Any]:
+    guarded = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"]
+    # git distrusts another user's checkout for the programs that it may name. None is run here.
+    guarded += ["-c", "safe.directory=*"]
+    local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    environment = {name: value for name, value in os.environ.items() if name not in local}
+    # A partial clone fetches what it lacks, by whatever command its configuration names.
+    offline = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+    return {
+        "args": ["git", "-C", str(folder), *guarded, *arguments],
+        "env": environment | offline,
+        "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    }

@@ -115,9 +115,10 @@ def test_past_the_limit_the_newest_commits_are_used(user, ids, monkeypatch):
 
 
 def test_indexing_that_runs_out_of_time_goes_on_at_the_next_question(user, ids, monkeypatch):
-    monkeypatch.setattr(commit_index, "_SECONDS", -1)
-    monkeypatch.setattr(commit_index, "_BATCH", 3)
-    assert "Only 3 commits are indexed so far" in notices(user.knowledge(WHY))
+    with monkeypatch.context() as patch:
+        patch.setattr(commit_index, "_SECONDS", -1)
+        assert "Only 1 commits are indexed so far" in notices(user.knowledge(WHY))
+        assert "Only 2 commits are indexed so far" in notices(user.knowledge(WHY))
     assert user.knowledge(WHY)["notices"] == []
 
 
@@ -245,3 +246,18 @@ def test_no_program_of_the_repository_is_run(user, ids):
 def test_a_repository_that_git_refuses_names_the_cause(user, ids):
     (user.root / ".git/config").write_text("[broken")
     assert "git says: bad config line" in notices(user.knowledge(WHY))
+
+
+def test_a_small_edit_is_found_beside_megabytes_of_generated_lines(user):
+    def tables(turn):
+        return {
+            f"data/t{file}.txt": "".join(f"k{turn}x{file}x{row}\n" for row in range(9000))
+            for file in range(12)
+        }
+
+    user.commit("Begin", tables(0))
+    wanted = user.commit("Regenerate", tables(1) | {"zone.py": "pelican_quota = 7\n"})
+    user.commit("Regenerate again", tables(2))
+    result = user.knowledge("When was pelican_quota added?", "gitHistory")
+    assert commits(result) == [wanted] and "+pelican_quota = 7" in result["prompt"]
+    assert "very large commits (3)" in notices(user.knowledge("Why ostrich_tax?", "gitHistory"))

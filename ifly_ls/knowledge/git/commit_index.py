@@ -1,14 +1,15 @@
 """Which commits have which words. It holds hashes only, and is made again if it is lost."""
 
 import time
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import lru_cache
 from io import BytesIO
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from zipfile import BadZipFile
 from zlib import crc32
@@ -21,11 +22,12 @@ from ifly_ls.index.arrays import Array, Postings, owners
 from ifly_ls.knowledge.git.repository import Repository
 
 MOST_COMMITS = 20_000
-FILE_NAME = "history-1.npz"  # the number changes with what is stored
+FILE_NAME = "history-2.npz"  # the number changes with what is stored
 _BATCH = 500  # commits for one run of git
 _WORKERS = 3
 _SECONDS = 12.0  # of indexing for one question, well within a source's time limit
 _LONGEST_MESSAGE, _LONGEST_PATCH = 20_000, 500_000
+MOST_NAMES = 5000  # of one commit's changed lines
 _FOLDED = words.NAMES_ONLY.lower()
 
 
@@ -46,8 +48,11 @@ def keys_of(message: str, paths: Iterable[str], lines: bytes) -> list[set[int]]:
         for text in (subject, body, " ".join(paths))
     ]
     worded[Part.SUBJECT].update(pair_keys(subject))
-    names = set(lines[:_LONGEST_PATCH].translate(_FOLDED, b"_").split())  # as `words.whole` does
-    return [*worded, set(map(crc32, names))]
+    # The smallest changes first, since a large one is likely to be generated.
+    patches = sorted(lines.split(b"\ndiff --git "), key=len)
+    lines = b"\n".join(patches)[:_LONGEST_PATCH]
+    names = dict.fromkeys(lines.translate(_FOLDED, b"_").split())  # as `words.whole` does
+    return [*worded, set(map(crc32, islice(names, MOST_NAMES)))]
 
 
 def pair_keys(text: str) -> list[int]:
@@ -135,21 +140,24 @@ class CommitIndex:
 
 def _read(repository: Repository, ids: list[str]) -> Iterator[tuple[Sequence[str], Array, Array]]:
     """Batches of commits, as many as there is time for: ids, sizes of parts, and all their keys."""
-    deadline = time.monotonic() + _SECONDS
+    deadline, size = time.monotonic() + _SECONDS, min(_BATCH, len(ids) // _WORKERS + 1)
 
     def read(start: int) -> tuple[Sequence[str], Array, Array] | None:
         if start and time.monotonic() > deadline:
             return None
-        batch = ids[start : start + _BATCH]
-        diffs, sizes, keys = repository.diffs(batch), [], list[int]()
-        for commit in repository.commits(batch):
-            changes, patch = diffs[commit.id]
-            for found in keys_of(commit.message, (change.path for change in changes), patch):
-                sizes.append(len(found))
-                keys += found
+        commits = repository.commits(ids[start : start + size])
+        batch, sizes, keys = [], [], array("I")
+        with closing(repository.diffs([commit.id for commit in commits])) as diffs:
+            for commit, (_, (changes, patch)) in zip(commits, diffs, strict=False):
+                batch.append(commit.id)
+                for found in keys_of(commit.message, (change.path for change in changes), patch):
+                    sizes.append(len(found))
+                    keys.extend(found)
+                if time.monotonic() > deadline:
+                    break
         parts = np.tile(np.arange(len(Part), dtype=np.uint32), len(batch)).repeat(sizes)
         counts = np.array(sizes, np.int32).reshape(-1, len(Part))
         return batch, counts, np.array(keys, np.uint32) ^ parts
 
     with ThreadPoolExecutor(_WORKERS) as pool:
-        yield from filter(None, pool.map(read, range(0, len(ids), _BATCH)))
+        yield from filter(None, pool.map(read, range(0, len(ids), size)))

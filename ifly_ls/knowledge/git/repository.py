@@ -7,7 +7,7 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from ifly_ls.workspace import git
 
 # git takes a larger file for binary. Comparing those would be a third of the time of indexing.
 _LARGEST_COMPARED = "128k"
+_LONGEST_RECORD = 4 << 20  # bytes that are kept of one commit's files and changed lines
+_SMALL = ("packedGitWindowSize=8m", "packedGitLimit=32m", "deltaBaseCacheLimit=32m")  # git's memory
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--relative")
 _RAW = re.compile(
     rb":(\d{6}) (\d{6}) (\w+) (\w+) (?:R\d*\0([^\0]*)|\w+)\0([^\0]*)\0",
@@ -162,15 +164,19 @@ class Repository:
         records = output.decode(errors="replace").split("\0")[1::2]
         return [Commit(*record.split("\n", 4)) for record in records]
 
-    def diffs(self, ids: Sequence[str]) -> dict[str, CommitDiff]:
-        """Empty for a merge. What a partial clone lacks is left out: lines, or files too."""
-        command = ["-c", f"core.bigFileThreshold={_LARGEST_COMPARED}", "diff-tree", "--stdin"]
-        command += ["--always", "-r", "--raw", "-z", "--full-index", *_DIFF]
+    def diffs(self, ids: Sequence[str]) -> Generator[tuple[str, CommitDiff]]:
+        """In turn. Empty for a merge. What a partial clone lacks is left out: lines, or files."""
+        settings = (f"bigFileThreshold={_LARGEST_COMPARED}", *_SMALL)
+        command = [word for setting in settings for word in ("-c", f"core.{setting}")]
+        command += ["diff-tree", "--stdin", "--always", "-r", "--raw", "-z", "--full-index", *_DIFF]
         command += [] if self.is_shallow else ["--root"]  # its first commit seems to add all
         for detail in (["-U0", "-M100%"], []):
             with suppress(git.GitError):
-                return dict(_diffs(git.run(self.root, *command, *detail, given=_lines(ids)), ids))
-        return {id: CommitDiff([], b"") for id in ids}
+                output = git.stream(self.root, *command, *detail, given=_lines(ids))
+                for diff in _diffs(output, ids):
+                    ids = ids[1:]
+                    yield diff
+        yield from ((id, CommitDiff([], b"")) for id in ids)
 
     def line_history(self, path: str, rows: range, most: int) -> Iterator[LineChange]:
         """The commits that changed these rows of the last commit's file, newest first."""
@@ -204,12 +210,19 @@ def _lines(names: Collection[str]) -> bytes:
     return os.fsencode("".join(f"{name}\n" for name in names))
 
 
-def _diffs(output: bytes, ids: Sequence[str]) -> Iterator[tuple[str, CommitDiff]]:
-    at = 0
+def _diffs(output: Iterator[bytes], ids: Sequence[str]) -> Iterator[tuple[str, CommitDiff]]:
+    rest = b""
     for id, following in zip(ids, [*ids[1:], ""], strict=False):
-        changes, start = _changes(output, at + len(id) + 1)
-        at = output.find(f"{following}\0".encode(), start) if following else len(output)
-        yield id, CommitDiff(changes, output[start:at])
+        record, mark = bytearray(), f"{following}\0".encode()
+        while (end := rest.find(mark) if following else -1) < 0:
+            if not (more := next(output, b"")):
+                end = len(rest)
+                break
+            record += rest[: -len(mark)] if len(record) < _LONGEST_RECORD else b""
+            rest = rest[-len(mark) :] + more
+        whole, rest = bytes(record + rest[:end]), rest[end:]
+        changes, start = _changes(whole, len(id) + 1)
+        yield id, CommitDiff(changes, whole[start:])
 
 
 def _changes(output: bytes, at: int) -> tuple[list[Change], int]:

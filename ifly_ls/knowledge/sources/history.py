@@ -9,7 +9,7 @@ from pathlib import Path
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.files import Skipped
 from ifly_ls.knowledge.git import commit_index
-from ifly_ls.knowledge.git.commit_index import MOST_COMMITS, CommitIndex, keys_of
+from ifly_ls.knowledge.git.commit_index import MOST_COMMITS, MOST_NAMES, CommitIndex, Part, keys_of
 from ifly_ls.knowledge.git.commit_search import CommitSearch
 from ifly_ls.knowledge.git.file_diff import (
     FileDiff,
@@ -37,6 +37,7 @@ _LONGEST_HUNK = 30  # lines; a longer one is split, so that its best part can be
 _WEAKEST = 0.6  # of the best score: below it a commit is noise
 _BEST_SIZE, _OTHER_SIZE = 4500, 1700  # characters of the best commit, and of each other
 _TOP_VALUE, _DECAY = 3.0, 0.3  # the best commits come before any search hit, later ones mix in
+_AS_FILE = "message.txt"  # what a commit's message is to the rules of privacy
 _COMMIT_ID = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,64}\b|\bHEAD[~^]\d*", re.ASCII)
 _TRAILER = re.compile(r"(?im)^(([a-z-]+-by|change-id|git-svn-id): .*|-{9}$)\n?")
 
@@ -111,7 +112,11 @@ class _History:
         texts = [f"{m} {' '.join(paths)} {lines.decode()}" for m, paths, lines in map(_texts, kept)]
         matches = coverage(search.query, texts)
         found = [replace(one, match=match) for one, match in zip(kept, matches, strict=True)]
-        return found if max(matches, default=0) >= WELL else found[:_MOST_WEAK]
+        if max(matches, default=0) >= WELL:
+            return found
+        if large := (index.sizes[index.order, Part.LINES] >= 0.99 * MOST_NAMES).sum():
+            self._notice(f"Of very large commits ({large:,}), not all lines are searched.")
+        return found[:_MOST_WEAK]
 
     def _index(self) -> CommitIndex:
         file = cache_dirs.cache_dir_of(self._folder.root.resolve()) / commit_index.FILE_NAME
@@ -151,7 +156,7 @@ class _History:
         self, ids: list[str], weights: dict[int, float], traced: dict[str, LineChange] | None = None
     ) -> list[_Shown]:
         """With the hunks of the traced lines, or else those with most of the weighted words."""
-        diffs, traced = self._repository.diffs(ids), traced or {}
+        diffs, traced = dict(self._repository.diffs(ids)), traced or {}
         chosen = {id: self._changes(diffs[id], weights, traced.get(id)) for id in ids}
         needed = {id for cs in chosen.values() for c in cs for id in (c.old_id, c.new_id)}
         blobs = self._repository.blobs(needed, self._tree.settings.max_file_bytes)
@@ -231,9 +236,9 @@ def _best_first(file: FileDiff, weights: dict[int, float], traced: LineChange | 
 
 
 def _message(commit: Commit) -> str:
-    if is_credential_file("", commit.message):
+    if is_credential_file(_AS_FILE, commit.message):
         return HIDDEN
-    return _TRAILER.sub("", hide(commit.message.replace("\r", ""))).strip()
+    return _TRAILER.sub("", hide(commit.message.replace("\r", ""), _AS_FILE)).strip()
 
 
 def _texts(shown: _Shown) -> tuple[str, list[str], bytes]:
