@@ -97,7 +97,8 @@ def _line(entry: dict[str, Any]) -> Line:
 
 def _answer(shell: Shell, line: Line, command: str, arguments: dict[str, Any]) -> dict[str, Any]:
     uri = canonical((shell.root / line.path).as_uri())
-    document = shell.snapshot().read(uri) if line.text is None else Document.of(uri, line.text)
+    now = shell.snapshot()
+    document = now.read(uri) if line.text is None else now.placed(Document.of(uri, line.text))
     cursor = Position(line.line - 1, (line.column or LINE_END) - 1)
     cursor = Encoding.UTF32.from_client(document.lines, cursor)
     if line.end_line or line.end_column:

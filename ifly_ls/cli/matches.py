@@ -9,6 +9,7 @@ from typing import Any
 
 from ifly_ls.cli.hits import path_for_editor, shown_path
 from ifly_ls.cli.terminal import STDOUT
+from ifly_ls.core.positions import Encoding
 from ifly_ls.core.text import inert
 from ifly_ls.search.preview import clipped
 
@@ -19,10 +20,10 @@ _PATH, _ROW, _MATCH, _PLAIN = "\x1b[34m", "\x1b[32m", "\x1b[1;31m", "\x1b[0m"
 def print_matches(matches: Iterable[dict[str, Any]], root: Path, options: Namespace) -> None:
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     for match in matches:
-        row, text = match["row"], match["text"]
-        first, end = (match["range"][side]["character"] for side in ("start", "end"))
-        if options.vimgrep:  # quickfix counts bytes
-            place = f":{row}:{len(text[:first].encode()) + 1}:{clipped(text, first)}\n"
+        row, text, cut = match["row"], match["text"], match.get("textStart", 0)
+        first, end = (match["range"][side]["character"] - cut for side in ("start", "end"))
+        if options.vimgrep:
+            place = f":{row}:{cut + first + 1}:{clipped(text, Encoding.UTF8.column(text, first))}\n"
             sys.stdout.buffer.write(path_for_editor(match["uri"]) + place.encode())
         elif in_colour:
             marked = f"{inert(text[:first][-200:])}{_MATCH}{inert(text[first:end][:300])}{_PLAIN}"

@@ -81,6 +81,8 @@ class Shell:
         given = getattr(options, "root", None)
         root = _root_around(file) if file and given is None else root_of(given)
         self.root = root or Path.cwd()
+        counts_bytes = getattr(options, "vimgrep", False) and not options.json  # as quickfix does
+        self._encoding = Encoding.UTF8 if counts_bytes else Encoding.UTF32
         self.as_json: bool = getattr(options, "json", False)
         self.bar = ProgressBar()
         self._waits, self._vectors = index, vectors
@@ -109,7 +111,7 @@ class Shell:
         if snapshot is None:
             self._check(name, argument)
         view = self.session.view(snapshot or self.snapshot(), batch=True, is_own=True)
-        call = Call(self.session, view, report=self.bar.report, stream=stream)
+        call = Call(self.session, view, self._encoding, report=self.bar.report, stream=stream)
         try:
             return execute(call, name, argument)
         finally:

@@ -1,7 +1,7 @@
 """Every row that holds some text, and every use of a name."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
@@ -10,15 +10,23 @@ from msgspec.structs import astuple
 from ifly_ls.commands.filtering import Filtered, filters_of, note_if_nothing_passes
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import InputError
+from ifly_ls.core.files import Skipped
 from ifly_ls.core.positions import Position, Range
 from ifly_ls.core.records import Record
 from ifly_ls.core.settings import Positive
+from ifly_ls.index.pictures import LONG_LINE
+from ifly_ls.privacy.credentials import REACH
 from ifly_ls.search import references as finder
 from ifly_ls.search.engine import Source
 from ifly_ls.search.grep import Deadline, matching_rows
 from ifly_ls.search.patterns import Pattern
 from ifly_ls.search.references import Target, UseKind
+from ifly_ls.syntax.catalogue import language_of
 from ifly_ls.syntax.notebooks import cell_at
+from ifly_ls.workspace.blocks import Block
+from ifly_ls.workspace.unindexed import Unindexed, unindexed
+
+_MARGIN = 100  # characters on each side of the match in a row that is cut
 
 
 class _Paging(Filtered, frozen=True, kw_only=True):
@@ -43,7 +51,7 @@ class ReferencesArguments(_Paging, frozen=True):
     position: Position | None = None
 
 
-class RowMatch(Record, frozen=True):
+class RowMatch(Record, frozen=True, omit_defaults=True):
     file_path: str
     uri: str
     row: int
@@ -51,9 +59,10 @@ class RowMatch(Record, frozen=True):
     text: str
     symbol: str
     cell: int | None  # in a notebook, from 1
+    text_start: int = 0  # the column of `text`, where it is only part of the row
 
 
-class Reference(RowMatch, frozen=True):
+class Reference(RowMatch, frozen=True, kw_only=True):
     kind: UseKind
 
 
@@ -81,32 +90,94 @@ def grep(call: Call, arguments: GrepArguments) -> GrepPage:
     pattern = Pattern(arguments.pattern, arguments.regex, arguments.word, arguments.ignore_case)
     filters = filters_of(call, arguments.languages, arguments.paths)
     sources, deadline = call.view.sources_to_show, Deadline(call.cancelled)
-    found = [
-        (source, file, rows)
+    others = [f for f in unindexed(call.view) if filters.admit(f.path, language_of(f.path))]
+    found: list[tuple[str, str, Unindexed | tuple[Source, int, list[int]]]] = [
+        (source.repository.id, source.index.file(file).path, (source, file, rows))
         for source in sources
         for file, rows in matching_rows(source.index, pattern, filters, deadline)
     ]
-    total = sum(len(rows) for _, _, rows in found)
-    every = ((source, file, row) for source, file, rows in found for row in rows)
-    ends = min(arguments.start, total), min(arguments.start + arguments.page_size, total)
-    shown = list(islice(every, *ends))
-    if call.view.hide_stale({(source.index, file) for source, file, _ in shown}):
+    found += [(file.repository, file.path, file) for file in others]
+    order = {source.repository.id: number for number, source in enumerate(sources)}
+    found.sort(key=lambda entry: (order.get(entry[0], len(order)), entry[1]))
+
+    places, shown, matches, unread = _Places(call), set(), [], Counter[str]()
+    files, total, end = 0, 0, arguments.start + arguments.page_size
+    for _, _, entry in found:
+        earlier = total
+        if isinstance(entry, Unindexed):
+            try:
+                for block, row, line in _rows(entry, pattern, deadline, call.view.is_own):
+                    if arguments.start <= total < end:
+                        matches.append(_cut(call, entry, block, row, line, *pattern.span(line)))
+                    total += 1
+            except Skipped as reason:
+                unread[str(reason).partition(":")[0]] += 1
+        else:
+            source, file, rows = entry
+            for row in rows[max(arguments.start - total, 0) : max(end - total, 0)]:
+                shown.add((source.index, file))
+                span = pattern.span(places.line(source, file, row))
+                matches.append(places.match(source, file, row, *span))
+            total += len(rows)
+        files += total > earlier
+    if call.view.hide_stale(shown):
         return grep(call, arguments)
+    if unread:
+        kinds = ", ".join(f"{kind}: {count:,}" for kind, count in sorted(unread.items()))
+        many = "1 file was" if unread.total() == 1 else f"{unread.total():,} files were"
+        call.view.notice(f"{many} not searched ({kinds}); `ifly-ls status` lists which.")
     if not found:
         note_if_nothing_passes(call, filters, sources)
-    places = _Places(call)
     return GrepPage(
-        [
-            places.match(source, file, row, *pattern.span(places.line(source, file, row)))
-            for source, file, row in shown
-        ],
+        matches,
         total=total,
-        files=len(found),
+        files=files,
         current_page=arguments.current_page,
         page_size=arguments.page_size,
         ready=call.snapshot.ready,
         notices=call.view.notices,
     )
+
+
+def _rows(
+    file: Unindexed, pattern: Pattern, deadline: Deadline, is_own: bool
+) -> Iterator[tuple[Block, int, str]]:
+    """Each matching row with its place in its block. Hiding is slow, so few rows go through it."""
+    for block in file.blocks:
+        deadline.check()
+        if is_own:
+            yield from ((block, row, block.rows[row]) for row in pattern.rows(block.text.encode()))
+            continue
+        for start, stop in _runs(pattern.prefilter.rows(block.text.encode())):
+            deadline.check()
+            lines = block.shared(start, stop)
+            rows = pattern.rows("".join(f"{line}\n" for line in lines).encode())
+            yield from ((block, start + row, lines[row]) for row in rows)
+
+
+def _runs(rows: Iterator[int]) -> list[list[int]]:
+    """The start and stop of each group of rows that lie close together."""
+    runs: list[list[int]] = []
+    for row in rows:
+        if not runs or row - runs[-1][1] > 2 * REACH:
+            runs.append([row, row])
+        runs[-1][1] = row + 1
+    return runs
+
+
+def _cut(
+    call: Call, file: Unindexed, block: Block, row: int, line: str, first: int, end: int
+) -> RowMatch:
+    """A match in a file without an outline, whose rows may be of any length."""
+    start, stop = 0, len(line)
+    if len(line) > LONG_LINE:
+        start, stop = max(first - _MARGIN, 0), min(end, first + _MARGIN) + _MARGIN
+    before = "…" * (start > 0) + line[start:first]
+    text = before + line[first:stop] + "…" * (stop < len(line))
+    width, cell = call.encoding.width, cell_at(file.path, block.rows, row)
+    row, column = block.first + row, width(line[:first])
+    span = Range(Position(row, column), Position(row, column + width(line[first:end])))
+    return RowMatch(file.path, file.uri, row + 1, span, text, "", cell, column - width(before))
 
 
 @command("ifly.references", ReferencesArguments, bare="symbol")
@@ -137,7 +208,7 @@ def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
 
     return ReferencePage(
         [match(*definition) for definition in defined],
-        [Reference(*astuple(match(source, use)), kind=use.kind) for source, use in shown],  # type: ignore[misc]
+        [Reference(*astuple(match(source, use)), kind=use.kind) for source, use in shown],
         total=len(found),
         files=len({(source.repository.id, use.file) for source, use in found}),
         current_page=arguments.current_page,

@@ -19,8 +19,12 @@ _BINARY = re.compile("[\0-\x08]")
 
 def decode(data: bytes, encoding: str = "auto") -> str:
     """The text of a file, however it was saved. `encoding` is for one that is not Unicode."""
+    return with_lf(data.decode(codec_of(data, encoding), "replace"))
+
+
+def codec_of(data: bytes, encoding: str) -> str:
     if unicode := _unicode_form(data):
-        return with_lf(data.decode(unicode, "replace"))
+        return unicode
     if encoding == "auto":
         from chardetng_py import detect
 
@@ -29,7 +33,7 @@ def decode(data: bytes, encoding: str = "auto") -> str:
         # A few Chinese words are valid EUC-JP too, but Japanese is not written without kana.
         if encoding.lower() == "euc-jp" and not _KANA.search(data.decode(encoding, "ignore")):
             encoding = "gbk"
-    return with_lf(data.decode(codec_named(encoding) or "latin-1", "replace"))
+    return codec_named(encoding) or "latin-1"
 
 
 def codec_named(label: str) -> str | None:

@@ -9,6 +9,7 @@ from ifly_ls.index.pictures import without_pictures
 from ifly_ls.privacy.files import REASON, is_credential_file
 from ifly_ls.syntax import notebooks
 
+BINARY = "binary"
 _LOCK_FILE = re.compile(
     r"(^|/)([^/]*\.lock[b]?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum"
     r"|go\.work\.sum|packages\.lock\.json|[^/]*\.lockfile)$",
@@ -17,6 +18,7 @@ _LOCK_FILE = re.compile(
 _MINIFIED_NAME = re.compile(r"[.-]min\.(js|mjs|css)$|\.(js|css)\.map$", re.IGNORECASE)
 _PROSE_NAME = re.compile(r"\.(md|markdown|txt|rst|adoc|tex)$", re.IGNORECASE)
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
+_CONTROL_OR_BYTE = re.compile(f"{_CONTROL.pattern}|[\x80-\x9f]")  # of bytes read as Latin-1
 
 
 def refusal(path: str, size: int, max_bytes: int) -> str | None:
@@ -32,13 +34,21 @@ def refusal(path: str, size: int, max_bytes: int) -> str | None:
     return "minified" if _MINIFIED_NAME.search(path) else None
 
 
+def is_binary(text: str) -> bool:
+    """A stray NUL, as in a string, does not make a file binary."""
+    if "\0" in (head := text[:8192]):
+        return len(_CONTROL_OR_BYTE.findall(head)) > 2 + len(head) // 50
+    return len(_CONTROL.findall(head)) > 2 + len(head) // 10
+
+
 def text_refusal(path: str, text: str) -> str | None:
     """Why a file is skipped, as its text shows."""
-    head = text[:8192]
-    if "\0" in head or len(_CONTROL.findall(head)) > 2 + len(head) // 10:
-        return "binary"
+    if is_binary(text):
+        return BINARY
     if is_credential_file(path, text):
         return REASON
+    if "\0" in text[:8192]:
+        return "binary in part: a NUL stands in its text"
     if len(text) > 2000 and not _PROSE_NAME.search(path):
         if text.count("\n") > 1:  # a picture among ordinary lines is not held against them
             text = without_pictures(text)

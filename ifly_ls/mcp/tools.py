@@ -88,7 +88,8 @@ def _rows(matches: list[Result]) -> str:
         for symbol, inside in groupby(in_file, lambda match: match["symbol"]):
             lines += [f" in {clipped(symbol)}"] if symbol else []
             for match in inside:
-                text = clipped(match["text"], match["range"]["start"]["character"]).strip()
+                column = match["range"]["start"]["character"] - match.get("textStart", 0)
+                text = clipped(match["text"], column).strip()
                 kind = f" ({match['kind']})" if match.get("kind", "other") != "other" else ""
                 lines.append(f"{'  ' if symbol else ' '}{match['row']}{kind}: {text}")
     return "\n".join(lines)

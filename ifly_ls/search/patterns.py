@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import re2
 
 from ifly_ls.core.errors import InputError
+from ifly_ls.privacy.credentials import HIDDEN
 
 LONGEST_PATTERN = 2000  # characters
 _NOT_WORD = r"[^\pL\pM\pN_]"
@@ -57,6 +59,19 @@ class Pattern:
             row += text.count(b"\n", counted, counted := match.start())
             if row > last:  # an empty match may follow, at the row's end
                 yield (last := row)
+
+    @cached_property
+    def prefilter(self) -> "Pattern":
+        """Matches every row that this one can match once its credentials are hidden.
+
+        So whether a row is found never depends on the value that is hidden in it.
+        """
+        needed = []
+        for literals in self.literals:
+            parts = (part for text in literals for part in re.split("[<>]", text.decode()))
+            sure = [part for part in parts if part.lower() not in HIDDEN]
+            needed.append(re2.escape(max(sure, key=len, default="")))
+        return Pattern("|".join(needed) if all(needed) else "^", regex=True, ignore_case=True)
 
     def span(self, row: str) -> tuple[int, int]:
         """The columns of the first match in a row that has one."""

@@ -13,7 +13,7 @@ from ifly_ls.core.files import Skipped, read_bytes
 from ifly_ls.core.positions import Encoding, Position, Range
 from ifly_ls.core.text import printable
 from ifly_ls.core.uris import path_of
-from ifly_ls.index.admission import text_of
+from ifly_ls.index.admission import BINARY, is_binary, text_of
 from ifly_ls.index.parsed import digest
 from ifly_ls.privacy.credentials import hide
 from ifly_ls.privacy.files import is_credential_file
@@ -22,7 +22,7 @@ from ifly_ls.syntax.catalogue import canonical, language_of, outlined
 
 # Only these end a line in LSP: a form feed or U+2028 does not.
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
-_LARGEST_FILE = 64 << 20
+LARGEST_FILE = 64 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,7 @@ class Document:
     ends: list[str]  # each line's own terminator; the last line has none
     cell: "Document | None" = None  # in a notebook's text, the open cell that it was made for
     cell_row: int = 0  # where that cell starts
+    relative_path: str = ""  # in its workspace folder, by which the index judges it too
 
     @classmethod
     def of(cls, uri: str, text: str, language_id: str = "", version: int = 0) -> "Document":
@@ -56,11 +57,11 @@ class Document:
         try:
             if os.path.isdir(file):  # noqa: PTH112
                 raise Skipped("a folder")
-            data = read_bytes(file, _LARGEST_FILE)
-            if len(data) > _LARGEST_FILE:
+            data = read_bytes(file, LARGEST_FILE)
+            if len(data) > LARGEST_FILE:
                 raise Skipped("oversized: larger than 64 MiB")
-            if "\0" in (text := text_of(file.name, data, encoding))[:8192]:
-                raise Skipped("binary")
+            if is_binary(text := text_of(file.name, data, encoding)):
+                raise Skipped(BINARY)
         except Skipped as reason:
             raise InputError(f"uri: {file} is {reason}.") from None
         return cls.of(uris.canonical(uri), text)
@@ -82,15 +83,21 @@ class Document:
     def digest(self) -> str:
         return digest(self.text)
 
+    def at(self, relative_path: str) -> "Document":
+        is_there = relative_path == self.relative_path
+        return self if is_there else replace(self, relative_path=relative_path)
+
+    @property
+    def _judged_path(self) -> str:
+        return self.relative_path or (self.path.name if self.path else _name(self.uri))
+
     @cached_property
     def is_credential_file(self) -> bool:
-        """By its text, and by its name; a file's folder is for its tree to judge."""
-        name = _name(self.uri)
-        return is_credential_file(self.path.name if self.path else name, self.text)
+        return is_credential_file(self._judged_path, self.text)
 
     @cached_property
     def _hidden(self) -> "Document | None":
-        text = hide(self.text, _name(self.uri).rpartition("/")[2])
+        text = hide(self.text, self._judged_path)
         return None if text == self.text else replace(self, lines=text.split("\n"))
 
     @property
@@ -109,7 +116,8 @@ class Document:
         if not (self.is_notebook and self.language == "json" and self.path):
             return self
         try:
-            return Document.of(self.uri, notebooks.text_of(self.text), version=self.version)
+            text = notebooks.text_of(self.text)
+            return Document.of(self.uri, text, version=self.version).at(self.relative_path)
         except Skipped as reason:
             raise InputError(f"uri: {self.path} is {reason}.") from None
 
@@ -122,7 +130,7 @@ class Document:
     ) -> "Document":
         """With `text` in place of a client's range, or of everything."""
         if span is None:
-            return Document(self.uri, self.language, version, *_split(text))
+            return Document(self.uri, self.language, version, *_split(text)).at(self.relative_path)
         start, end = sorted(self.clamped(at, encoding) for at in (span.start, span.end))
         # From the line above, whose CR may join an LF that is put after it.
         first = max(start.line - 1, 0)

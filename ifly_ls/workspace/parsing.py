@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from ifly_ls.core import metrics
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.workers import Worker, WorkerFailed
-from ifly_ls.index.admission import text_refusal
+from ifly_ls.index.admission import BINARY, text_refusal
 from ifly_ls.index.analysis import Analysis, analyze
 from ifly_ls.index.batches import JOBS, PRELOADED
 from ifly_ls.index.parsed import parse_text, skipped
@@ -170,7 +170,7 @@ class Parses:
         if size > LARGEST_DOCUMENT:
             return _unread(job, f"oversized: more than {LARGEST_DOCUMENT:,} characters")
         refusal = text_refusal(job.path, document.text)
-        if refusal == "binary" or (refusal == "minified" and size > _LARGEST_MINIFIED):
+        if refusal == BINARY or (refusal == "minified" and size > _LARGEST_MINIFIED):
             return _unread(job, refusal)
         bar = known.bar
         is_barred = bar and job.started < bar.until and size > 0.9 * bar.size

@@ -71,7 +71,11 @@ class Snapshot:
         """The file as the disk has it, in the encoding that is set for its folder."""
         root, _ = _locate(uri, tuple(self.folder_settings))
         settings = self.folder_settings[root] if root else self.settings
-        return Document.read(uri, settings.index.encoding)
+        return self.placed(Document.read(uri, settings.index.encoding))
+
+    def placed(self, document: Document) -> Document:
+        folder, path = self.place(document)
+        return document.at(path if folder else "")
 
     def is_unsaved(self, document: Document) -> bool:
         """Only such text shadows the disk: a file that is merely open can change or go."""

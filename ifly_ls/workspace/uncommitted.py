@@ -30,11 +30,11 @@ def changed_files(folder: FolderState) -> Iterator[tuple[Document, Document]]:
     encoding = folder.tree.settings.encoding
     for path, blob in git.committed(folder.root, list(files)).items():
         uri = (folder.root / path).as_uri()
-        committed = Document.of(uri, decode(blob, encoding))
+        committed = Document.of(uri, decode(blob, encoding)).at(path)
         is_text = "\0" not in committed.text and not committed.is_credential_file
         if is_text and committed.digest != files[path].digest:
             try:
-                yield committed, Document.read(uri, encoding)
+                yield committed, Document.read(uri, encoding).at(path)
             except InputError:
                 continue
 

@@ -152,7 +152,7 @@ class Workspace:
                 self._saved = {u: digest for u, digest in self._saved.items() if u != uri}
                 self.parses.forget(uri)
             else:
-                documents[uri] = document
+                documents[uri] = document = self.snapshot().placed(document)
                 self.parses.follow(document, self._locate(document)[1])
             if document and before:
                 self._edits.changed(before, document, self.snapshot())
@@ -180,6 +180,8 @@ class Workspace:
         return locate(document.uri, list(self._folders))
 
     def _place_documents(self) -> None:
+        placed = self.snapshot().placed
+        self._documents = {uri: placed(document) for uri, document in self._documents.items()}
         for document in self._documents.values():
             self.parses.follow(document, self._locate(document)[1])
 

@@ -17,6 +17,7 @@ def register(server: Server) -> None:
         item = params.text_document
         uri = canonical(item.uri)
         document = Document.of(uri, item.text, item.language_id, item.version)
+        document = server.session.workspace.snapshot().placed(document)
         server.session.workspace.update(uri, document)
         for listener in server.open_listeners:
             listener(document)

@@ -64,7 +64,8 @@ def _show_matches(
     if not (definitions or matches):
         raise IflyError(" ".join(["Nothing was found.", *notices]))
     if len(matches) < result["total"]:
-        notices = [*notices, f"These are the first {len(matches):,} of {result['total']:,}."]
+        part = f"These are the first {len(matches):,} of {result['total']:,}"
+        notices = [*notices, f"{part}; `ifly-ls grep` and `ifly-ls references` print all."]
     editor.show(editor.pages.write_matches(name, definitions + matches, notices))
 
 

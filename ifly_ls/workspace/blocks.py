@@ -1,0 +1,72 @@
+"""A text of any size, read a block of rows at a time."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from pathlib import Path
+
+from ifly_ls.core.files import Skipped, read_bytes
+from ifly_ls.core.text import codec_of
+from ifly_ls.index.admission import BINARY, is_binary, text_of
+from ifly_ls.privacy.credentials import REACH, hide_rows
+from ifly_ls.privacy.files import REASON, is_credential_file
+from ifly_ls.syntax import notebooks
+
+BLOCK = 2 << 20  # characters, and then up to a row's end
+LONGEST_ROW = 32 << 20
+_HEAD = 8192  # bytes that tell a binary file
+
+
+@dataclass(frozen=True)
+class Block:
+    path: str
+    text: str
+    first: int = 0  # row, from 0
+    above: str = ""  # the neighbouring blocks, which may show that a value is a credential
+    below: str = ""
+
+    @property
+    def end(self) -> int:
+        return self.first + self.text.count("\n") + (not self.text.endswith("\n"))
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n")
+
+    def shared(self, start: int, stop: int) -> list[str]:
+        """These of its rows as they may leave the machine."""
+        above = self.above.rsplit("\n", REACH + 1)[-REACH - 1 : -1] if start < REACH else []
+        below = self.below.split("\n", REACH)[:REACH] if stop + REACH > len(self.rows) else []
+        start, stop = len(above) + start, len(above) + min(stop, len(self.rows))
+        return hide_rows([*above, *self.rows, *below], start, stop, self.path)
+
+
+def blocks_of(root: Path, path: str, encoding: str) -> Iterator[Block]:
+    """Raises Skipped for what is no text, or a credential file."""
+    first, above = 0, ""
+    for text, below in pairwise(chain(_texts(root / path, encoding), [""])):
+        if not first and is_credential_file(path, text):
+            raise Skipped(REASON)
+        yield (block := Block(path, text, first, above, below))
+        first, above = block.end, text
+
+
+def _texts(file: Path, encoding: str) -> Iterable[str]:
+    if notebooks.is_notebook(file.name):
+        if len(data := read_bytes(file, notebooks.MAX_BYTES)) > notebooks.MAX_BYTES:
+            raise Skipped("oversized")
+        yield text_of(file.name, data)
+        return
+    if is_binary(text_of(file.name, read_bytes(file, _HEAD), encoding)):
+        raise Skipped(BINARY)
+    codec = codec_of(read_bytes(file, BLOCK), encoding)
+    try:
+        with io.TextIOWrapper(file.open("rb"), codec, "replace") as stream:
+            while text := stream.read(BLOCK):
+                if len(rest := stream.readline(LONGEST_ROW)) == LONGEST_ROW:
+                    raise Skipped(f"oversized: a row has over {LONGEST_ROW:,} characters")
+                yield text + rest
+    except OSError as error:
+        raise Skipped(f"unreadable: {error.strerror}") from None
