@@ -30,6 +30,11 @@ def ask(call: Call, arguments: KnowledgeArguments) -> Asked:
     limit, notices = LIMITS[arguments.assistant], []
     while True:
         knowledge = collected.within(limit)
+        if not knowledge.items:
+            said = "There is nothing to send, so no model was asked."
+            if call.stream:
+                call.stream(said)
+            return Asked(said, _markdown(said, [], knowledge.notices), [], knowledge.notices)
         try:
             answer = chat.answer(knowledge.prompt, call.stream, call.cancelled)
             break

@@ -23,6 +23,7 @@ from ifly_ls.privacy.credentials import hide
 
 SOURCE_SECONDS = 20.0
 _NO_ANSWER = "Nothing that was found answers the question well; try other words, or name a source."
+_FROM_ELSEWHERE = ("database", "webSearch", "docKnowledge", "codeKnowledge")
 _COLLECTORS: dict[str, Callable[[KnowledgeRequest, str], list[Piece]]] = {
     "selection": files.selection,
     "currentOpenFile": files.current_open_file,
@@ -80,7 +81,7 @@ def collect(
                 logging.getLogger(__name__).error("%s failed", source.kind, exc_info=error)
             faults.append(f"{source.label} was left out: {redacted(str(error)).rstrip('.')}.")
         else:
-            sources.append([_hidden(piece) for piece in future.result()])
+            sources.append([request.with_folder(_hidden(piece)) for piece in future.result()])
     pieces = [piece for source in sources for piece in source]
     if (pieces or (sources and not faults)) and not answers_well(request, pieces):
         faults.append(_NO_ANSWER)
@@ -88,5 +89,7 @@ def collect(
 
 
 def _hidden(piece: Piece) -> Piece:
-    """Whatever a source has read, and from wherever, no credential gets past this."""
+    """The other sources hide whole texts, and a second look at a part could disagree with that."""
+    if piece.item.source not in _FROM_ELSEWHERE:
+        return piece
     return replace(piece, lines=hide(piece.text, piece.item.path).split("\n"))

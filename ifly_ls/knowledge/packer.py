@@ -102,6 +102,7 @@ class ContextPacker:
         lines = [_flat([row.line]) for _, row in new]
         whole = "".join(lines)
         is_telling = len(whole) >= _SHORTEST_REPEAT // (1 if known or piece.expected else 10)
+        is_telling &= piece.item.source != "gitDiff"  # the same edit elsewhere is another change
         if not whole or (is_telling and whole in self._flat):
             return []
         if piece.expected or piece.origin.template in ("database", "diff"):

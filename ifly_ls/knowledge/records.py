@@ -9,7 +9,7 @@ class Item(Record, frozen=True, omit_defaults=True):
     source: str
     path: str
     uri: str | None = None
-    collection: str | None = None  # the added repository or the document collection
+    collection: str | None = None  # an added repository, a collection, or one of several folders
     title: str | None = None
     heading: str | None = None
     page: int | None = None

@@ -4,15 +4,17 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+
+from msgspec import structs
 
 from ifly_ls.catalog.local import LocalCatalog
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.positions import Range, text_in
 from ifly_ls.embedding.model import Model
+from ifly_ls.knowledge.pieces import Piece
 from ifly_ls.knowledge.question_kinds import topic_of, without_project_names
 from ifly_ls.search.query import Query, parse_query
 from ifly_ls.workspace.document import Document
@@ -24,7 +26,6 @@ _MOST_NAMES = 6
 _LONGEST_SEARCH = 2000
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*", re.ASCII)
 _LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|_|\w\w\.\w\w|::")
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,11 @@ class KnowledgeRequest:
     def topic_query(self) -> Query:
         return parse_query(self.topic, self.model) if self.topic else self.query
 
-    def from_folders(self, source: str, collect: Callable[[FolderState], list[T]]) -> list[T]:
-        """From the workspace folder of the request's document, or else from every one."""
-        own = self.snapshot.place(self.document)[0] if self.document else None
+    def from_folders(
+        self, source: str, collect: Callable[[FolderState], list[Piece]], every: bool = False
+    ) -> list[Piece]:
+        """From `every` workspace folder, or only that of the request's document if it has one."""
+        own = self.snapshot.place(self.document)[0] if self.document and not every else None
         folders, found = [own] if own else self.snapshot.folders, []
         if not folders:
             raise IflyError("no folder is open.")
@@ -94,12 +97,24 @@ class KnowledgeRequest:
             try:
                 if fault := folder.tree.exclusions.fault:
                     raise IflyError(fault)
-                found += collect(folder)
+                found += [self.with_folder(piece, folder) for piece in collect(folder)]
             except IflyError as error:
                 if len(folders) == 1:
                     raise
                 self.notices.append(f"{source} of {folder.repository.name} was left out: {error}")
         return found
+
+    def with_folder(self, piece: Piece, folder: FolderState | None = None) -> Piece:
+        """With several folders, a path alone does not say where a piece is from."""
+        item, origin = piece.item, piece.origin
+        holder, path = self.snapshot.place_of(item.uri or "")
+        folder = holder if holder and path == item.path else folder
+        if not folder or item.collection or len(self.snapshot.folders) < 2:
+            return piece
+        name = folder.repository.name
+        header = f"{name}{'/' if origin.header == item.path else ': '}{origin.header}"
+        item = structs.replace(item, collection=name)
+        return replace(piece, item=item, origin=replace(origin, header=header))
 
     def locate(self, path: str) -> Path:
         """A relative path counts from the first workspace folder that has it."""

@@ -10,7 +10,8 @@ from ifly_ls.knowledge.git import work_tree
 from ifly_ls.knowledge.git.file_diff import file_diff
 from ifly_ls.knowledge.git.repository import Change
 from ifly_ls.workspace.tree import Tree
-from tests.knowledge.user import SHOP
+from tests.knowledge.user import SHOP, User
+from tests.support.workspace import indexed
 
 REVIEW = "Review my uncommitted changes"
 STEPS = "".join(f"    step({number})\n" for number in range(12))
@@ -191,3 +192,44 @@ def test_a_file_in_another_encoding(user, encoding):
         " # 计算购物车里所有商品的总价，不包括运费和税费。\n-limit = 1\n+limit = 2"
         in user.knowledge(REVIEW)["prompt"]
     )
+
+
+@pytest.mark.parametrize(
+    ("setting", "encoding"),
+    [("core.autocrlf", "utf-8"), ("*.txt text eol=crlf working-tree-encoding=UTF-16", "utf-16")],
+)
+def test_files_that_git_converts_do_not_crowd_out_an_edit(user, setting, encoding):
+    user.commit("Begin", {".gitattributes": setting * ("=" in setting), "z.py": "limit = 1\r\n"})
+    user.git("config", "core.autocrlf", "true")
+    files = {f"f{n}.txt": f"row {n}\r\n".encode(encoding) for n in range(320)}
+    files["yarn.lock"] = b"left-pad 1\r\n"
+    user.commit("More", files)
+    user.write(files | {"z.py": "limit = 2\r\n"})
+    result = user.knowledge(REVIEW)
+    assert (paths(result), result["notices"]) == ({"z.py"}, [])
+    assert "-limit = 1\n+limit = 2" in result["prompt"]
+
+
+def test_the_changes_of_all_folders_each_under_its_name(user):
+    other = User(user.home / "other")
+    other.root = other.root.rename(user.home / "depot")
+    for one in (user, other):
+        one.commit("Begin", {"old.txt": "gone\n"})
+        one.write({"cart/checkout.py": CHECKOUT * 2, "old.txt": None})
+    with indexed(user.root, other.root) as ask:
+        result = ask("ifly.knowledge", question=REVIEW, uri=user.uri("auth/clock.py"))
+        found = ask("ifly.knowledge", question="Where is cart_total?")
+    for name in ("shop", "depot"):
+        for header in (": Uncommitted changes", "/cart/checkout.py\n```diff", "/old.txt\n```diff"):
+            assert name + header in result["prompt"]
+    assert {item["collection"] for item in result["items"]} == {"shop", "depot"}
+    assert re.search(r"(?m)^(shop|depot)/cart/totals.py:1-2$", found["prompt"])
+
+
+@pytest.mark.parametrize("question", [REVIEW, "Review my changes"])
+def test_with_nothing_to_send_no_model_is_asked(user, site, question):
+    user.commit("Begin")
+    user.configure(chat={"url": f"{site.url}/v1"})
+    done = user.run("ask", question, "--source", "gitDiff")
+    assert done.stdout == "There is nothing to send, so no model was asked.\n"
+    assert "nothing is uncommitted" in done.stderr and not site.seen

@@ -1,6 +1,7 @@
 """One file's unified diff, as it may leave the machine."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -67,6 +68,18 @@ class FileDiff:
         old = f"a/{printable(self.change.old_path)}" if self.change.old_id else "/dev/null"
         new = f"b/{self.path}" if self.change.new_id else "/dev/null"
         return [one_line(f"--- {old}"), one_line(f"+++ {new}")]
+
+    @property
+    def summary(self) -> str:
+        """Empty for a file that differs only in its encoding or line ends."""
+        change = self.change
+        signs = Counter(line[0] for hunk in self.hunks for line in hunk.body)
+        facts = [
+            "deleted" if not change.new_id else "" if change.old_id else "new",
+            f"renamed from {self.header[0][6:]}" if change.old_path != change.path else "",
+            self.remark or (f"+{signs['+']} -{signs['-']}" if self.hunks else ""),
+        ]
+        return ", ".join(filter(None, facts))
 
 
 def is_withheld(tree: Tree, change: Change) -> bool:

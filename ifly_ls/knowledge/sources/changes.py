@@ -8,7 +8,7 @@ from itertools import accumulate, count
 
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.uris import canonical
-from ifly_ls.knowledge.git.file_diff import FileDiff, file_diff
+from ifly_ls.knowledge.git.file_diff import FileDiff
 from ifly_ls.knowledge.git.repository import Repository
 from ifly_ls.knowledge.git.work_tree import MOST_FILES, WorkTreeChanges, changes_since
 from ifly_ls.knowledge.pieces import Origin, Piece, parts
@@ -31,7 +31,7 @@ _SUMMARY, _CONFLICT, _DIFF, _ENCLOSING, _CALLEE = 9.0, 2.0, 3.0, 2.0, 1.5
 
 
 def git_diff(request: KnowledgeRequest, ref: str) -> list[Piece]:
-    return request.from_folders("gitDiff", lambda folder: _of_folder(request, folder, ref))
+    return request.from_folders("gitDiff", lambda f: _of_folder(request, f, ref), every=True)
 
 
 def _of_folder(request: KnowledgeRequest, folder: FolderState, ref: str) -> list[Piece]:
@@ -43,17 +43,15 @@ def _of_folder(request: KnowledgeRequest, folder: FolderState, ref: str) -> list
         if snapshot.place(document)[0] is folder and snapshot.is_unsaved(document)
     }
     found = changes_since(_base(repository, ref), repository, folder.tree, unsaved)
-    read = [file_diff(folder.tree, change, found.blobs) for change in found.changes]
-    found.withheld += read.count(None)
-    diffs = [diff for diff in read if diff and _summary(diff)]
-    request.notices.extend(_notices(repository, found, diffs))
+    diffs, name = found.diffs, f"{folder.repository.name}: " * (len(snapshot.folders) > 1)
+    request.notices.extend(name + notice for notice in _notices(repository, found))
     if not diffs and ref:
         raise IflyError(f"nothing has changed since the branch left {ref}.")
     if not diffs:
         raise IflyError("nothing is uncommitted; gitDiff:REF gives a branch's changes since REF.")
 
     title = f"Changes since the branch left {ref}" if ref else "Uncommitted changes"
-    lines = [one_line(f"{diff.path}: {_summary(diff)}") for diff in diffs[:_MOST_LISTED]]
+    lines = [one_line(f"{diff.path}: {diff.summary}") for diff in diffs[:_MOST_LISTED]]
     lines += [f"and {len(diffs) - _MOST_LISTED} more files"] if diffs[_MOST_LISTED:] else []
     origin = Origin(f"{folder.root}\0changes", "file", title, "text")
     summary = [Piece(Item("gitDiff", "."), origin, 1, lines, _SUMMARY)]
@@ -84,21 +82,7 @@ def _base(repository: Repository, ref: str) -> str:
     return base
 
 
-def _summary(diff: FileDiff) -> str:
-    """Empty for a file that differs only in its encoding or line ends."""
-    change = diff.change
-    signs = Counter(line[0] for hunk in diff.hunks for line in hunk.lines)
-    facts = [
-        "deleted" if not change.new_id else "" if change.old_id else "new",
-        f"renamed from {diff.header[0][6:]}" if change.old_path != change.path else "",
-        diff.remark or (f"+{signs['+']} -{signs['-']}" if diff.hunks else ""),
-    ]
-    return ", ".join(filter(None, facts))
-
-
-def _notices(
-    repository: Repository, found: WorkTreeChanges, diffs: Sequence[FileDiff]
-) -> Iterator[str]:
+def _notices(repository: Repository, found: WorkTreeChanges) -> Iterator[str]:
     if not repository.head:
         yield "The repository has no commit yet, so every file is new."
     if repository.merge_head:
@@ -109,8 +93,8 @@ def _notices(
         yield f"More than {MOST_FILES} files have changed; only the first were read."
     if found.withheld:
         yield f"Changed files that are secret or excluded are left out: {found.withheld}."
-    for remark in {diff.remark for diff in diffs} - {""}:
-        paths = listed([diff.path for diff in diffs if diff.remark == remark])
+    for remark in {diff.remark for diff in found.diffs} - {""}:
+        paths = listed([diff.path for diff in found.diffs if diff.remark == remark])
         yield f"The diff of {paths} is not whole: {remark}."
 
 
@@ -166,6 +150,7 @@ def _definitions(
 def _around(symbols: Sequence[Symbol], changed: set[int], shown: range) -> Iterator[range]:
     """The rows of what encloses the changed ones, unless the hunk has them all."""
     enclosing = {}
+    symbols = [s for s in symbols if s.kind in (Kind.FUNCTION, Kind.CLASS) and s.top <= shown.stop]
     for row in sorted(changed):
         around = [symbol for symbol in symbols if symbol.top <= row <= symbol.span[2]]
         functions = [symbol for symbol in around if symbol.kind == Kind.FUNCTION]

@@ -14,6 +14,7 @@ from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import best_parts
 from ifly_ls.knowledge.request import KnowledgeRequest
 from ifly_ls.knowledge.sources.searches import in_workspace
+from ifly_ls.privacy.credentials import hide
 from ifly_ls.readers.article import passages, split_line
 from ifly_ls.readers.documents import MAX_BYTES, kind_of, read_document
 from ifly_ls.search.filters import Filters
@@ -110,7 +111,7 @@ def _file(request: KnowledgeRequest, place: Path) -> Iterator[Piece]:
         text = read_document(place.name, read_bytes(place, MAX_BYTES)).text
     except Skipped as reason:
         raise IflyError(f"it is {reason}.") from None
-    for number, found in enumerate(passages(text)):
+    for number, found in enumerate(passages(hide(text, item.path))):
         yield Piece(
             replace(item, start_row=None, page=found.page, heading=found.heading or None),
             Origin(f"{origin.key}\0{number}", "file", origin.header, "text", found.place),

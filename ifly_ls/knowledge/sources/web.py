@@ -6,6 +6,7 @@ from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import best_parts, ranked
 from ifly_ls.knowledge.request import KnowledgeRequest
 from ifly_ls.net.urls import redacted
+from ifly_ls.privacy.credentials import hide
 from ifly_ls.readers.article import PAGE_MARK, split_line
 from ifly_ls.readers.searxng import search_web
 from ifly_ls.readers.web import UnreadPage, read_page
@@ -38,7 +39,8 @@ def web_doc(request: KnowledgeRequest, url: str) -> list[Piece]:
         Item("webDoc", url, url, title=page.title),
         Origin(f"page {url}", "web", page.title),
     )
-    lines = _lines(page.text.replace(PAGE_MARK, "").removeprefix(f"# {page.title}\n").strip("\n"))
+    text = hide(page.text, "page.md").replace(PAGE_MARK, "")
+    lines = _lines(text.removeprefix(f"# {page.title}\n").strip("\n"))
     return best_parts(request, [Piece(item, origin, *part) for part in parts(lines)])
 
 
