@@ -1,5 +1,6 @@
 """A store, with the model and the limits that it is used with."""
 
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
 
 
 def open_store(database: str | None = None) -> Store:
-    """PostgreSQL at that address, else the embedded store."""
-    if not database:
-        return SqliteStore(catalog_file())
-    require("psycopg_pool", "server")
-    from ifly_ls.catalog.stores.postgres import PostgresStore
-
-    return PostgresStore(database)
+    """PostgreSQL at that address, else the embedded store. An upgrade is told on standard error."""
+    if database:
+        require("psycopg_pool", "server")
+        from ifly_ls.catalog.stores.postgres import PostgresStore
+    store = PostgresStore(database) if database else SqliteStore(catalog_file())
+    sys.stderr.writelines(f"ifly-ls: {notice}\n" for notice in store.notices)
+    return store
 
 
 class Catalog:

@@ -9,8 +9,10 @@ from urllib.parse import unquote
 
 from msgspec import json
 
-from ifly_ls.catalog.records import Collection, Passage
+from ifly_ls.catalog.admitting import as_shown
+from ifly_ls.catalog.records import Collection, File, Passage
 from ifly_ls.catalog.stores.store import Transaction
+from ifly_ls.index.parsed import Cleared
 from ifly_ls.readers.article import passages
 from ifly_ls.search.hits import Hit
 
@@ -38,23 +40,24 @@ class Contents:
 
     def read(self, name: str) -> bytes:
         if self._in_passages:
-            return self._passages(_place(name)[0])[name].encode()
-        return self._file(name)[1].encode()
+            return Cleared(self._passages(_place(name)[0])[name].encode())
+        return self._file(name).text.encode()
 
-    def _file(self, path: str) -> tuple[str, str]:
+    def _file(self, path: str) -> File:
         title, text = self._db.run(f"SELECT title, text {_KEPT} AND path = ?", self._id, path)[0]
-        return title, text
+        return File(path, text, title)
 
     def _passages(self, path: str) -> dict[str, str]:
         """A name says where its passage stands, then gives the words that head it in the index."""
         if self._last[0] != path:
-            title, text = self._file(path)
-            named = {}
-            for number, passage in enumerate(passages(text)):
+            # Judged whole, since a passage may lack the words that give a credential away.
+            file = as_shown(self._file(path)) or File(path, "")
+            title, named = file.title, {}
+            for number, passage in enumerate(passages(file.text)):
                 place = [path, title, passage.heading, passage.page, passage.start_row, number]
                 coded = json.encode(place).decode().replace("%", "%25").replace("/", "%2F")
                 labels = (PurePosixPath(path).stem, title, passage.heading)
-                # Padded, so that no label can pass for the name of a secret or a test.
+                # Padded, so that no label can pass for the name of a test.
                 words = "/".join(" " + re.sub(r"\W+", " ", label) + " " for label in labels)
                 named[f"{coded}/{words}.txt"] = passage.text
             self._last = path, named

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ifly_ls.catalog import tables
 from ifly_ls.catalog.access import Access
-from ifly_ls.catalog.records import DOCUMENTS, File, content_hash, label
+from ifly_ls.catalog.records import DOCUMENTS, LOCAL_USER, File, content_hash, label
 from ifly_ls.core.text import with_lf
 
 
@@ -16,44 +16,52 @@ class Stored(NamedTuple):
     paths: list[str]  # as they are stored
     replaced: list[str]  # those of them that held another text before
     withheld: list[str]  # credential files
+    notices: list[str]
 
 
 def store(access: Access, name: str, files: Sequence[File]) -> Stored:
-    """Makes the collection, or updates it by path. A second text for one path gets a number."""
-    from ifly_ls.catalog.admitting import admitted_document
+    """Makes the collection, or updates it by path. A second text for one path gets a number.
+
+    A person's own catalog keeps the text whole. A team server keeps no credential.
+    """
+    from ifly_ls.catalog.admitting import as_shown, hidden_in
 
     label("name", name)
-    admitted = [(file.path, admitted_document(file)) for file in files]
-    withheld = [path for path, file in admitted if not file]
+    withheld, notices = [], []
     rows: dict[str, tables.FileRow] = {}
     given = {file.path for file in files}
-    for row in (_row(file) for _, file in admitted if file):
+    for file in map(_storable, files):
+        if not (shown := as_shown(file)):
+            withheld.append(file.path)
+            continue
+        kept = file if access.user == LOCAL_USER else shown
+        notices += hidden_in(file, kept)
         free = next(
             path
-            for path in _names(row.path)
+            for path in _names(file.path)
             if (
-                rows[path].hash == row.hash
+                rows[path].text == kept.text
                 if path in rows
-                else path == row.path or path not in given
+                else path == file.path or path not in given
             )
         )
-        rows[free] = row._replace(path=free)
+        hash = content_hash(shown.text)
+        rows[free] = tables.FileRow(free, hash, kept.title[:200], kept.text, file.origin)
     if not rows:
-        return Stored("", [], [], withheld)
+        return Stored("", [], [], withheld, [])
     key = access.own(name).repo_key if access.where(DOCUMENTS, "c.id = ?", name) else name
     with access.catalog.store.writing() as db:
         id, _ = tables.claim(db, access.user, "documents", key, name)
-        held: dict[str, str] = dict(db.run("SELECT path, hash FROM files WHERE collection = ?", id))
+        differs = "SELECT 1 FROM files WHERE collection = ? AND path = ? AND text <> ?"
+        replaced = [path for path, row in rows.items() if db.run(differs, id, path, row.text)]
         tables.write_files(db, id, rows.values(), quota=access.catalog.quota)
         tables.enqueue(db, id)
-    replaced = [path for path, row in rows.items() if held.get(path, row.hash) != row.hash]
-    return Stored(id, list(rows), replaced, withheld)
+    return Stored(id, list(rows), replaced, withheld, notices)
 
 
-def _row(file: File) -> tables.FileRow:
+def _storable(file: File) -> File:
     text, title = (part.replace("\0", "") for part in (with_lf(file.text), file.title))
-    path = label("path", file.path, 1024)
-    return tables.FileRow(path, content_hash(text), title[:200], text, file.origin)
+    return File(label("path", file.path, 1024), text, title, file.origin)
 
 
 def _names(path: str) -> Iterator[str]:

@@ -43,7 +43,7 @@ def fetch(
             for path, blob in files.items():
                 if known.get(path) == blob.id:
                     continue
-                if row := code_row(path, decode(read(blob)), limit, blob.id):
+                if row := code_row(path, decode(read(blob)), limit, blob.id)[0]:
                     yield row
                 else:
                     gone.add(path)

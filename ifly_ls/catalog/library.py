@@ -11,6 +11,7 @@ from ifly_ls.catalog.records import (
     ALL,
     CODE,
     DOCUMENTS,
+    LOCAL_USER,
     Added,
     Collection,
     File,
@@ -51,13 +52,20 @@ class Library(Access):
         sql = "SELECT path, origin FROM files WHERE collection = ? AND origin <> ''"
         return dict(self._store.query(sql, collection.id))
 
-    def read(self, ref: str, path: str, kinds: Kinds = ALL) -> File:
+    def read(self, ref: str, path: str, kinds: Kinds = ALL, whole: bool = False) -> File:
+        """`whole` is for the person whose own catalog this is, and never for a way out."""
+        from ifly_ls.catalog.admitting import as_shown, is_excluded
+
         collection = self.find(ref, kinds)
         sql = "SELECT text, title FROM files WHERE collection = ? AND path = ? AND text IS NOT NULL"
         rows = self._store.query(sql, collection.id, path) if is_label(path) else []
         if not rows:
             raise NotFound(f"{collection.name} has no file {path[:200]!r}.")
-        return File(path, *rows[0])
+        file = File(path, *rows[0])
+        shown = file if whole else as_shown(file, collection.kind)
+        if not shown or (not whole and self.user == LOCAL_USER and is_excluded(path)):
+            raise NotFound(f"{path[:200]!r} is withheld: it is excluded, or may hold credentials.")
+        return shown
 
     def search(self, search: "Search", collections: Sequence[Collection]) -> "Found":
         """`collections` come from this library, so they are ones that the user may see."""
@@ -92,15 +100,15 @@ class Library(Access):
 
     # Changing
 
-    def upload(self, records: Sequence[Upload]) -> None:
-        uploads.store(self, records)
+    def upload(self, records: Sequence[Upload]) -> list[str]:
+        return uploads.store(self, records)
 
     def add_documents(self, name: str, files: Sequence[File], report: Report = unreported) -> Added:
         """Makes the collection or updates it. The documents can be searched on return."""
         stored = documents.store(self, name, files)
         collection = self._indexed(stored.collection_id, report) if stored.paths else None
         failed = list(map(withheld, stored.withheld))
-        return Added(collection, stored.paths, stored.replaced, failed)
+        return Added(collection, stored.paths, stored.replaced, failed, stored.notices)
 
     def remove_files(self, ref: str, paths: Sequence[str], kinds: Kinds = ALL) -> Collection:
         collection = self.own(ref, kinds)

@@ -17,8 +17,13 @@ if TYPE_CHECKING:
 
 class LocalCatalog:
     def __init__(
-        self, settings: Callable[[], Settings], model: Callable[[], "Model | None"]
+        self,
+        settings: Callable[[], Settings],
+        model: Callable[[], "Model | None"],
+        announce: Callable[[str], None] | None = None,
     ) -> None:
+        """`announce` hears of an upgrade, for a user who does not see standard error."""
+        self._announce = announce
         self.closing = threading.Event()
         self._settings, self._model = settings, model
         self._library: Library | None = None
@@ -37,6 +42,8 @@ class LocalCatalog:
             if not self._library:
                 catalog = Catalog(open_store(), self._model)
                 self._library = Library(catalog, LOCAL_USER)
+                if self._announce and catalog.store.notices:
+                    self._announce(" ".join(catalog.store.notices))
         self._library.catalog.max_file_bytes = self._settings().index.max_file_bytes
         self._library.jobs.notice_stopped()
         return self._library

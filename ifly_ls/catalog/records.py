@@ -119,6 +119,15 @@ def withheld(path: str) -> Failure:
     return Failure(path, "it may hold credentials.")
 
 
+def withheld_notice(path: str) -> str:
+    return f"{path} was withheld: {withheld(path).reason}"
+
+
+def hidden_notices(path: str, rows: list[int]) -> list[str]:
+    where = f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows))}"
+    return [f"{path}: a value was hidden in {where}."] if rows else []
+
+
 class Added(Record, frozen=True):
     """What became of some documents."""
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ifly_ls.catalog import tables
 from ifly_ls.catalog.access import Access
-from ifly_ls.catalog.records import Removed, is_label, label
+from ifly_ls.catalog.records import Removed, hidden_notices, is_label, label, withheld_notice
 from ifly_ls.catalog.remotes import web_remote
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.records import Record
@@ -29,15 +29,19 @@ class Upload(Record, frozen=True):
     must_exist: bool = False  # so that a repository removed during a push stays removed
 
 
-def store(access: Access, records: Sequence[Upload]) -> None:
-    """All or nothing, and safe to repeat. Of two records for one file, the later holds."""
-    catalog = access.catalog
+def store(access: Access, records: Sequence[Upload]) -> list[str]:
+    """All or nothing, and safe to repeat. Of two records for one file, the later holds.
+
+    Gives notices on what was withheld or hidden.
+    """
+    catalog, notices = access.catalog, []
     files: dict[str, dict[str, tables.FileRow | None]] = defaultdict(dict)
     labels: dict[str, dict[str, str]] = defaultdict(dict)
     for number, record in enumerate(records):
         try:
             key, path = label("repoKey", record.repo_key), _relative(record.path)
-            files[key][path] = _row(path, record, catalog.max_file_bytes)
+            files[key][path], told = _row(path, record, catalog.max_file_bytes)
+            notices += told
             labels[key] |= _labels(record)
         except InputError as error:
             raise InputError(f"[{number}].{error}") from None
@@ -52,16 +56,18 @@ def store(access: Access, records: Sequence[Upload]) -> None:
             tables.write_files(db, id, filter(None, rows.values()), deleted, catalog.quota)
             tables.enqueue(db, id)
     catalog.on_queued()
+    return notices
 
 
-def _row(path: str, record: Upload, max_bytes: int) -> tables.FileRow | None:
+def _row(path: str, record: Upload, max_bytes: int) -> tuple[tables.FileRow | None, list[str]]:
     from ifly_ls.catalog.admitting import code_row
 
     if record.sign == "D":
-        return None
+        return None, []
     if record.content is None:
         raise InputError('content: it is needed unless sign is "D".')
-    return code_row(path, record.content, max_bytes)
+    row, hidden = code_row(path, record.content, max_bytes)
+    return row, hidden_notices(path, hidden) if row else [withheld_notice(path)]
 
 
 def _relative(path: str) -> str:

@@ -53,7 +53,7 @@ class LocalBackend:
         return self._local.created().remove(id)
 
     def read(self, id: str, path: str) -> File:
-        return self._local.created().read(id, path)
+        return self._local.created().read(id, path, whole=self._call.view.is_own)
 
     def follow(self, collection: Collection, wait: bool) -> Collection:
         """No server runs the job here, so this process does."""

@@ -54,12 +54,13 @@ def add(call: Call, arguments: AddArguments) -> Added:
     settings = call.snapshot.settings.index
     files, failed, notices = read_all(places, names, settings, call.report, call.cancelled)
     if not files:
-        return Added(None, [], failed=failed)
+        return Added(None, [], failed=failed, notices=notices)
     if team:
         added = _upload(call, team, name, files)
     else:
         added = call.session.catalog.created().add_documents(name, files, call.report)
 
+    notices += added.notices
     if collection := added.collection:
         folders = {f"{names.name(place)}/": place for place in places if isinstance(place, Path)}
         met = {one.path for group in (files, failed) for one in group}
@@ -127,8 +128,11 @@ def _settle_unmet(
 
 
 def _upload(call: Call, team: TeamClient, name: str, files: list[File]) -> Added:
-    total = Added(None, [])
-    for batch in batched(map(asdict, files)):
+    from ifly_ls.catalog.admitting import as_shown, hidden_in
+
+    pairs = [(file, shown) for file in files if (shown := as_shown(file))]
+    total = Added(None, [], notices=[notice for pair in pairs for notice in hidden_in(*pair)])
+    for batch in batched(asdict(shown) for _, shown in pairs):
         if call.cancelled.is_set():
             raise Cancelled
         call.report(Progress("Uploading", len(total.added) + len(total.failed), len(files)))
@@ -139,6 +143,7 @@ def _upload(call: Call, team: TeamClient, name: str, files: list[File]) -> Added
             total.added + reply.added,
             total.replaced + reply.replaced,
             total.failed + reply.failed,
+            total.notices + reply.notices,
         )
     call.report(Progress("Uploading", len(files), len(files)))
     return total

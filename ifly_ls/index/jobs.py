@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ifly_ls.core.files import Skipped
 from ifly_ls.core.text import printable
 from ifly_ls.index.admission import admit
-from ifly_ls.index.parsed import Parsed, Task, parse_text, skipped
+from ifly_ls.index.parsed import Cleared, Parsed, Task, parse_text, skipped
 from ifly_ls.syntax.catalogue import language_of
 from ifly_ls.syntax.outline import Outline
 from ifly_ls.syntax.parser import Reparser
@@ -52,8 +52,9 @@ def _reparser(uri: str) -> Reparser:
 
 
 def _read(task: Task, max_bytes: int) -> Parsed:
+    cleared = task.source.decode() if isinstance(task.source, Cleared) else ""
     try:
-        text = admit(task.path, task.source, max_bytes, task.encoding)
+        text = cleared or admit(task.path, task.source, max_bytes, task.encoding)
     except Skipped as reason:
         return skipped(task.path, task.stamp, str(reason))
     modified = time.time()
@@ -62,4 +63,6 @@ def _read(task: Task, max_bytes: int) -> Parsed:
             modified = task.source.stat().st_mtime
     language = language_of(task.path, text)
     how = task.fault or partial(_outline, Reparser())
-    return parse_text(task.path, language, text, how, task.stamp, int(modified * 1000))
+    return parse_text(
+        task.path, language, text, how, task.stamp, int(modified * 1000), bool(cleared)
+    )

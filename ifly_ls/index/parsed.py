@@ -23,6 +23,10 @@ class File:
     hidden_rows: Sequence[tuple[int, str]] = field(default=(), compare=False)
 
 
+class Cleared(bytes):
+    """A part of a text that has passed `privacy/` whole, and is not judged again by itself."""
+
+
 class Task(NamedTuple):
     """A file for a worker to parse."""
 
@@ -50,12 +54,13 @@ def parse_text(
     parse: Callable[[str, str, str], Outline] | str,
     stamp: str = "",
     modified: int = 0,
+    is_cleared: bool = False,
 ) -> Parsed:
     """`parse` is a parser, or the reason why none can be used: then the text is plain lines.
 
     Credentials are hidden here, so nothing that is built on an index can show or match them.
     """
-    written, text = text, hide(text, path)
+    written, text = text, text if is_cleared else hide(text, path)
     rows = zip(written.split("\n"), text.split("\n"), strict=True) if text != written else ()
     hidden = tuple((row, line) for row, (line, shown) in enumerate(rows) if line != shown)
     outline, fault = Outline(language), ""

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifly_ls.catalog.admitting import admitted_document
-from ifly_ls.catalog.records import Failure, File, is_label, withheld
+from ifly_ls.catalog.admitting import as_shown
+from ifly_ls.catalog.records import Failure, File, is_label, withheld, withheld_notice
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.files import Skipped, read_bytes
 from ifly_ls.core.progress import Progress, Report
 from ifly_ls.core.settings import IndexSettings
 from ifly_ls.knowledge.document_names import FullNames
 from ifly_ls.net.urls import is_web_url, redacted
+from ifly_ls.privacy.files import REASON
 from ifly_ls.readers.article import Article
 from ifly_ls.readers.documents import MAX_BYTES, SUFFIXES, read_document
 from ifly_ls.readers.web import UnreadPage, read_page
@@ -30,7 +31,7 @@ _AT_ONCE = 4
 class Read(NamedTuple):
     files: list[File]
     failed: list[Failure]
-    notices: list[str]  # on the parts of files that could not be read
+    notices: list[str]  # on the parts of files and folders that were not read
 
 
 def read_all(
@@ -41,8 +42,11 @@ def read_all(
     cancelled: threading.Event,
 ) -> Read:
     """A string is a page's address."""
+    result = Read([], [], [])
     found = {
-        one: _name(one, names) for place in places for one in _expanded(place, names.name, settings)
+        one: _name(one, names)
+        for place in places
+        for one in _expanded(place, names.name, settings, result.notices)
     }
 
     def read(place: Path | str | Failure) -> Article | Failure:
@@ -50,13 +54,12 @@ def read_all(
             raise Cancelled
         return place if isinstance(place, Failure) else _read(place, found[place], settings)
 
-    result = Read([], [], [])
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         for done, (place, article) in enumerate(zip(found, pool.map(read, found), strict=True), 1):
             path, origin = found[place], names.origin(place) if isinstance(place, Path) else ""
             if isinstance(article, Failure):
                 result.failed.append(article)
-            elif file := admitted_document(File(path, article.text, article.title, origin)):
+            elif as_shown(file := File(path, article.text, article.title, origin)):
                 result.files.append(file)
                 result.notices.extend(f"{path}: {part}" for part in article.unread)
             else:
@@ -74,7 +77,7 @@ def place_of(text: str, root: Path) -> Path | str:
 
 
 def _expanded(
-    place: Path | str, name_of: Callable[[Path], str], settings: IndexSettings
+    place: Path | str, name_of: Callable[[Path], str], settings: IndexSettings, notices: list[str]
 ) -> Iterator[Path | str | Failure]:
     """A folder gives the documents below it that are neither ignored nor excluded."""
     if isinstance(place, str) or not os.path.isdir(place):  # noqa: PTH112
@@ -84,6 +87,8 @@ def _expanded(
     listing = tree.scan()
     yield from (Failure(name_of(place), notice) for notice in tree.exclusions.notices)
     paths = [p for p in listing.stamps if p.lower().endswith((*SUFFIXES, *_UNREAD_SUFFIXES))]
+    secrets = {path for path, reason in listing.refused.items() if reason == REASON}
+    notices += [withheld_notice(name_of(place / path)) for path in sorted(secrets - set(paths))]
     for path in sorted(paths):
         reason = listing.refused.get(path, "")
         if reason.startswith("a link"):

@@ -12,13 +12,15 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ifly_ls.catalog.records import content_hash, is_label
+from ifly_ls.catalog.records import content_hash, hidden_notices, is_label, withheld_notice
 from ifly_ls.catalog.remotes import former_repo_key, repo_key
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.progress import Progress, Report, unreported
+from ifly_ls.core.records import Record
 from ifly_ls.core.text import printable
 from ifly_ls.index.reader import IndexReader
 from ifly_ls.privacy.exclusions import Exclusions
+from ifly_ls.privacy.files import REASON
 from ifly_ls.search.hits import Repository
 from ifly_ls.team.client import API, OWN, REST, Manifest, TeamClient, TeamError
 from ifly_ls.team.consent import Consent
@@ -26,6 +28,7 @@ from ifly_ls.team.consent import Consent
 BATCH_FILES = 50
 BATCH_BYTES = 4 << 20  # JSON's escapes can make six times this, which a request still holds
 INTERVAL_MS = 200
+_UPLOAD = f"{API}/rag/incbatchload"
 _UPLOAD_SECONDS = 60
 _INDEXING_SECONDS = 600
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.03, 0.5  # seconds between asking whether it is indexed
@@ -92,6 +95,10 @@ class Pushed(NamedTuple):
     notices: list[str]
 
 
+class _Accepted(Record, frozen=True):
+    notices: tuple[str, ...] = ()
+
+
 class Pusher:
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -120,6 +127,9 @@ class Pusher:
             files, notices = _uploadable(checkout)
             hashes = self._hashed(checkout, files)
             changed = [path for path in files if force or held.get(path) != hashes[path]]
+            for path in changed:
+                hidden = checkout.index.file(files[path]).hidden_rows
+                notices += hidden_notices(path, [row + 1 for row, _ in hidden])
             gone = _deleted(checkout, held.keys() - files.keys())
             done, total = 0, len(changed) + len(gone)
             try:
@@ -130,7 +140,8 @@ class Pusher:
                     if cancelled.wait(interval_ms / 1000 if done else 0):
                         raise Cancelled
                     records = [record | {"mustExist": exists or done > 0} for record in batch]
-                    team.call(f"{API}/rag/incbatchload", records, timeout=_UPLOAD_SECONDS)
+                    reply = team.get(_Accepted, _UPLOAD, records, timeout=_UPLOAD_SECONDS)
+                    notices += reply.notices
                     done += len(batch)
                     consent.note_upload(checkout.key)
             except TeamError as error:
@@ -180,12 +191,16 @@ def wait_until_searchable(
 
 def _uploadable(checkout: Checkout) -> tuple[dict[str, int], list[str]]:
     """The index's number of each file that the server takes, by its path there."""
-    files, notices = {}, []
+    files, notices, withheld = {}, [], []
     for number, file in checkout.index.files():
         path = checkout.prefix + file.path
         if not file.digest:
             if file.fault.startswith(_STILL_THERE):
                 notices.append(f"{path} was left out ({file.fault}).")
+            elif file.fault == REASON:
+                withheld.append(withheld_notice(printable(path)))
+            elif file.fault.startswith("a link"):
+                withheld.append(f"{printable(path)} was withheld: it is {file.fault}.")
             continue
         if printable(path) == path and is_label(path) and "\\" not in path and path[1:2] != ":":
             files[path] = number
@@ -193,7 +208,7 @@ def _uploadable(checkout: Checkout) -> tuple[dict[str, int], list[str]]:
             notices.append(f"{path!r} was left out: the server takes no such name.")
     if len(notices) > _MOST_NOTICES:
         notices[_MOST_NOTICES:] = [f"{len(notices) - _MOST_NOTICES:,} more files were left out."]
-    return dict(sorted(files.items())), notices
+    return dict(sorted(files.items())), sorted(withheld) + notices
 
 
 def _deleted(checkout: Checkout, unsent: set[str]) -> list[str]:

@@ -24,6 +24,7 @@ class Uploads:
         self._due = threading.Event()
         self._closed = threading.Event()
         self._asked: set[tuple[str, Path]] = set()
+        self._notices: list[str] = []  # of the uploads since the user was last told
 
     def start(
         self,
@@ -35,6 +36,7 @@ class Uploads:
 
         def keep() -> None:
             told: set[str] = set()
+            heard: set[str] = set()
             while not self._closed.is_set():
                 self._due.clear()
                 team, checkouts = look()
@@ -42,6 +44,10 @@ class Uploads:
                 for fault in faults if not told else ():  # once for each outage
                     warn(f"Uploads wait: {fault}")
                 told = faults
+                if news := [notice for notice in self._notices if notice not in heard]:
+                    warn(" ".join(news))
+                heard.update(news)
+                self._notices.clear()
                 self._due.wait(RETRY_SECONDS if faults else None)
 
         threading.Thread(target=keep, name="ifly-uploads", daemon=True).start()
@@ -86,12 +92,13 @@ class Uploads:
         watched = answer.uploaded & {checkout.key} or answer.uploaded
         if not watched or not all(needs_full_upload(team, key) for key in watched):
             with suppress(RemovedMeanwhile):
-                self.pusher.push(
+                pushed = self.pusher.push(
                     team,
                     checkout,
                     _Withdrawal(consent, self._closed),
                     must_exist=checkout.key in watched,
                 )
+                self._notices += pushed.notices if pushed.uploaded else []
                 return True
         consent.write(Answer())
         self._asked.discard((team.url, checkout.root))

@@ -1,5 +1,7 @@
 """A stored catalog opens in every later release, and no earlier one touches it."""
 
+import os
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,11 +15,13 @@ from ifly_ls.catalog.catalog import Catalog, open_store
 from ifly_ls.catalog.jobs import Jobs
 from ifly_ls.catalog.library import Library
 from ifly_ls.catalog.moving import copy_catalog
+from ifly_ls.catalog.records import NotFound, User, content_hash
 from ifly_ls.catalog.remotes import Login, parse_remote
 from ifly_ls.catalog.stores import schema
 from ifly_ls.catalog.stores.sqlite import catalog_file
-from ifly_ls.catalog.tables import FileRow, hashes
+from ifly_ls.catalog.tables import FileRow
 from ifly_ls.core.errors import IflyError, InputError
+from tests.support.workspace import cli
 
 NEXT_STEP = "ALTER TABLE users ADD COLUMN email TEXT;\nCREATE TABLE teams (name TEXT)"
 
@@ -55,61 +59,75 @@ def test_version_1_opens(version_1):
         assert_holds_version_1(store)
 
 
-LINE = 'DATABASE_PASSWORD = "{}"'
-SECRET = "Zq8v1x92k"
-HELD = {  # by collection and path: the text in version 1, and after the upgrade
-    ("app", ".ifly-ls.toml"): ('index.exclude = ["customer/"]',) * 2,
-    ("app", "customer/list.py"): (SECRET, None),
-    ("app", "deploy/secrets.prod.yaml"): (SECRET, None),
-    ("pushed", "settings.py"): (LINE.format(SECRET), LINE.format("<hidden>")),
-    ("wiki", "setup.md"): (LINE.format(SECRET), LINE.format("<hidden>")),
-    ("app", "vendor/.ifly-ls.toml"): ("index.exclude = [", None),
-    ("app", "vendor/list.py"): (SECRET, None),
-    ("wiki", "cluster.pdf"): ("Write\nkind: Secret\ndata:\n  name: value",) * 2,
-    ("wiki", "https://wiki.test/passwords"): ("Change them yearly.",) * 2,
-}
+SECRET = "Xk7mQ2vLp9Rt"
+DOCUMENTS = """SELECT collection, path, title, text FROM files JOIN collections ON id = collection
+WHERE kind = 'documents'"""
 
 
-def test_the_upgrade_takes_out_credentials_and_nothing_else(version_1, database, monkeypatch):
-    with monkeypatch.context() as earlier:
-        earlier.setattr(schema, "STEPS", schema.STEPS[:1])
-        with closing(open_store()) as old, old.writing() as db:
-            before = db.run("SELECT path, hash, title, text FROM files")
-            sql = "INSERT INTO files SELECT id, ?, 'a hash', '', ? FROM collections WHERE name = ?"
-            db.run_many(sql, [(path, text, name) for (name, path), (text, _) in HELD.items()])
-        if database:
+def restore(version, database, monkeypatch):
+    """A catalog that the release of that format wrote. Gives its documents."""
+    catalog_file().parent.mkdir(parents=True)
+    with closing(sqlite3.connect(catalog_file())) as db:
+        db.executescript(Path(__file__).with_name(f"documents-{version}.sql").read_text("utf-8"))
+        documents = sorted(db.execute(DOCUMENTS))
+    if database:
+        with monkeypatch.context() as earlier:
+            earlier.setattr(schema, "STEPS", schema.STEPS[:version])
             with closing(open_store()) as old, closing(open_store(database)) as new:
                 copy_catalog(old, new)
+    return documents
 
-    with closing(open_store(database)) as store:
-        after = store.query("SELECT path, hash, title, text FROM files")
-        texts = {path: text for path, _, _, text in after}
-        assert set(before) < set(after)
-        assert [texts.get(path) for _, path in HELD] == [text for _, text in HELD.values()]
-        assert "a hash" not in [hash for _, hash, _, text in after if "<hidden>" in (text or "")]
-        ((size,),) = store.query("SELECT sum(size) FROM collections")
-        assert size == sum(FileRow(*row).size for row in after)
+
+@pytest.mark.parametrize(("version", "count"), [(1, 14), (2, 8)])
+def test_the_upgrade_keeps_every_document_whole(version, count, database, monkeypatch, capsys):
+    before = restore(version, database, monkeypatch)
+    with closing(Catalog(open_store(database))) as catalog:
+        assert len(before) == count and sorted(catalog.store.query(DOCUMENTS)) == before
+        told = capsys.readouterr().err
+        assert re.findall(r"(\S+) in ann's shop is withheld", told) == ["customer/list.py"]
+        assert (".env in ann's wiki may hold credentials: it is kept" in told) == (version == 1)
+        rows = catalog.store.query("SELECT path, hash, title, text FROM files")
+        ((size,),) = catalog.store.query("SELECT sum(size) FROM collections")
+        assert size == sum(FileRow(*row).size for row in rows)
+
+        Jobs(catalog).queue_outdated()
+        ((id,),) = catalog.store.query("SELECT id FROM users WHERE name = 'ann'")
+        ann = Library(catalog, User(id, "ann", "acme"))
+        assert sorted(ann.manifest("shop")) == [".ifly-ls.toml", "cart.py", "settings.py"]
+        for name, path in [("shop", "settings.py"), ("wiki", "setup.md")]:
+            text = ann.read(name, path).text
+            assert 'password = "<hidden>"' in text
+            assert ann.manifest(name)[path] == content_hash(text)
+        with pytest.raises(NotFound):
+            ann.read("wiki", ".env")
+        found = [*ann.search_documents("warehouse key password"), *ann.search_code("password")]
+        assert "<hidden>" in str(found) and SECRET not in str(found) and ".env" not in str(found)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_first_command_copies_the_catalog_aside_and_says_so(version, monkeypatch, tmp_path):
+    before = restore(version, None, monkeypatch)
+    told = cli("docs", "list", cwd=tmp_path).stderr
+    (copy,) = catalog_file().parent.glob("catalog-format-*")
+    assert told.count(f"is in {copy}; you may delete") == 1
+    assert os.name == "nt" or copy.stat().st_mode & 0o777 == 0o600
+    with closing(sqlite3.connect(copy)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (version,)
+        assert sorted(db.execute(DOCUMENTS)) == before
+        assert ("customer/list.py",) in db.execute("SELECT path FROM files")
+    assert cli("docs", "list", cwd=tmp_path).stderr == ""
+    assert list(catalog_file().parent.glob("catalog-format-*")) == [copy]
+
+
+def test_the_upgrade_names_what_a_broken_rule_withholds(version_1, capsys):
+    files = {"vendor/.ifly-ls.toml": "index.exclude = [", "vendor/a.py": "a = 1", "id_rsa": "x"}
+    with closing(sqlite3.connect(catalog_file())) as db, db:
+        sql = "INSERT INTO files SELECT id, ?, '', '', ? FROM collections WHERE name = 'app'"
+        db.executemany(sql, files.items())
+    with closing(open_store()) as store:
+        assert re.findall(r"(\S+) in ann's app", capsys.readouterr().err) == sorted(files)
         assert_holds_version_1(store, app="failed")
         assert "vendor/.ifly-ls.toml" in str(store.query("SELECT message FROM collections"))
-        if not database:
-            files = [file for file in catalog_file().parent.iterdir() if file.is_file()]
-            assert not any(SECRET.encode() in file.read_bytes() for file in files)
-
-
-def test_the_upgrade_takes_out_local_documents_that_are_excluded(version_1, tmp_path):
-    for folder, rules in [("shop", 'index.exclude = ["customer/"]'), ("typo", "index.exclude = [")]:
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / ".ifly-ls.toml").write_text(rules)
-    names = ["shop/customer/deal.md", "shop/guide.md", "typo/guide.md"]
-    paths = [(tmp_path / name).as_posix() for name in names]
-    with closing(sqlite3.connect(catalog_file())) as db, db:
-        columns = "id, owner, kind, key, name, created"
-        db.execute(
-            f"INSERT INTO collections ({columns}) VALUES ('d', 'local', 'documents', 'd', 'd', 0)"
-        )
-        db.executemany("INSERT INTO files VALUES ('d', ?, '', '', 'Text')", zip(paths))
-    with closing(open_store()) as store:
-        assert sorted(hashes(store, "d")) == paths[1:]
 
 
 def test_a_catalog_moves_to_postgres_once(version_1, database_server):
@@ -142,6 +160,7 @@ def test_a_migration_that_fails_changes_nothing(catalog, database, monkeypatch):
         open_store(database)
     with closing(open_store(database)) as store:
         assert store.query("SELECT * FROM users") == [("local", "local", "", 0)]
+    assert not list(catalog_file().parent.glob("catalog-format-*"))
 
 
 @pytest.mark.parametrize("content", ["newer", "garbage"])

@@ -1,8 +1,9 @@
 from itertools import pairwise
 
+from tests.knowledge.user import soon
 from tests.support import web
 from tests.support.git_host import git
-from tests.support.team_server import OWN
+from tests.support.team_server import API, OWN
 from tests.team.relay import Relay, held, repositories
 
 SAVED = [".gitignore", "auth/tokens.py", "cart/totals.py"]
@@ -29,6 +30,30 @@ def test_only_what_changed_is_sent_and_never_a_secret(user, account, site):
     assert held(account) == [".gitignore", "cart/totals.py", "crlf.py", "new.py"]
     assert counts(user.json("push")) == (0, 0, 4) and len(relay.batches) == 2
     assert counts(user.json("push", "--force")) == (4, 0, 0)
+
+
+def test_what_is_withheld_or_hidden_is_named_by_every_way_up(user, account):
+    text = 'host = "db"\npassword = "Xk7mQ2vLp9Rt"\n\ndb_password = "Rt9pLv2Qm7kX"\n'
+    environments = [f"app{n:02}/.env" for n in range(12)]
+    user.write(dict.fromkeys(["settings.py", "docs/setup.md", *environments], text))
+    withheld = [
+        f"{path} was withheld: it may hold credentials." for path in [".env", *environments]
+    ]
+    hidden = [
+        f"{path}: a value was hidden in rows 2, 4." for path in ("docs/setup.md", "settings.py")
+    ]
+    assert user.run("push").stderr.splitlines() == [f"ifly-ls: {n}" for n in withheld + hidden]
+    (notice,) = user.json("docs", "add", "notes", "docs")["notices"]
+    assert notice.endswith("setup.md: a value was hidden in rows 2, 4.")
+    records = [{"repoKey": "k", "path": path, "content": text} for path in (".env", "settings.py")]
+    assert account.call(f"{API}/rag/incbatchload", records)["notices"] == [withheld[0], hidden[1]]
+
+
+async def test_an_editor_says_what_its_uploads_withheld(user, account):
+    user.run("push", "--consent", "yes")
+    async with user.editor() as editor:
+        await soon(lambda: ".env was withheld" in str(editor.messages))
+    assert ".env" not in held(account)
 
 
 def test_batches_are_paced_and_a_cut_off_upload_goes_on_where_it_stopped(user, account, site):

@@ -86,8 +86,8 @@ class Database:
         with db.raw.transaction():
             lock_until_commit(db, "schema")
             version = _version(db) if db.run("SELECT to_regclass('facts')::text")[0][0] else 0
-            for step in schema.steps_after(version, self.place):
-                step(db)
+            self.notices = schema.run_steps(db, steps := schema.steps_after(version, self.place))
+            if steps:
                 set_fact(db, "format", str(len(schema.STEPS)))
 
     @contextmanager

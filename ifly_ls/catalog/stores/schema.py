@@ -1,6 +1,7 @@
 """The catalog's format, in SQL that SQLite and PostgreSQL both take.
 
-A released step is never edited: a new format is a new step at the end.
+A released step's SQL is never edited: a new format is a new step at the end. No step deletes or
+rewrites a document.
 """
 
 from collections.abc import Callable
@@ -81,24 +82,32 @@ CREATE INDEX file_sizes ON files (collection, size)
 """
 
 
+Step = Callable[[Transaction], list[str] | None]  # gives what the user must hear
+
+
 def _version_1(db: Transaction) -> None:
     run_script(db, _VERSION_1)
 
 
 def _version_2(db: Transaction) -> None:
     run_script(db, _VERSION_2)
-    if db.run("SELECT 1 FROM files LIMIT 1"):
-        from ifly_ls.catalog.readmitting import readmit
-
-        readmit(db)
 
 
-STEPS: list[Callable[[Transaction], None]] = [_version_1, _version_2]
+def _version_3(db: Transaction) -> list[str]:
+    """Texts may be stored whole, so a release that serves them as they are must refuse it."""
+    if not db.run("SELECT 1 FROM files LIMIT 1"):
+        return []
+    from ifly_ls.catalog.migration import migrate
+
+    return migrate(db)
+
+
+STEPS: list[Step] = [_version_1, _version_2, _version_3]
 # In an order in which rows can be copied.
 TABLES = ("users", "api_tokens", "git_tokens", "collections", "files", "jobs")
 
 
-def steps_after(version: int, place: str) -> list[Callable[[Transaction], None]]:
+def steps_after(version: int, place: str) -> list[Step]:
     """What brings a catalog of that version up to this release's."""
     if version > len(STEPS):
         raise IflyError(
@@ -106,6 +115,10 @@ def steps_after(version: int, place: str) -> list[Callable[[Transaction], None]]
             f"up to {len(STEPS)}. Upgrade ifly-ls. The catalog was not changed."
         )
     return STEPS[version:]
+
+
+def run_steps(db: Transaction, steps: list[Step]) -> list[str]:
+    return [notice for step in steps for notice in step(db) or ()]
 
 
 def run_script(db: Transaction, script: str) -> None:

@@ -3,10 +3,11 @@
 import hashlib
 import os
 import sqlite3
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +51,7 @@ class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
         self._path, self.place = path, str(path)
         self.name = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+        self.notices = []
         self._idle: list[_Connection] = []
         self._writer, self._queue = threading.Lock(), threading.Lock()
         try:
@@ -139,7 +141,7 @@ class SqliteStore(Store):
     def _lock_file(self, name: str) -> Path:
         return self._path.parent / "locks" / name
 
-    def _missing_steps(self, db: Transaction) -> list[Callable[[Transaction], None]]:
+    def _missing_steps(self, db: Transaction) -> list[schema.Step]:
         return schema.steps_after(db.run("PRAGMA user_version")[0][0], self.place)
 
     def _migrate(self) -> None:
@@ -155,11 +157,28 @@ class SqliteStore(Store):
                         raise
                     time.sleep(0.02)
         if missing:
-            with self.writing() as change:
-                for step in self._missing_steps(change):
-                    step(change)
-                change.run(f"PRAGMA user_version = {len(schema.STEPS)}")
+            with ExitStack() as on_failure:
+                with self.writing() as change:
+                    steps = self._missing_steps(change)  # another process may have run them
+                    if steps and (version := len(schema.STEPS) - len(steps)):
+                        self._copy_aside(version, on_failure)
+                    self.notices += schema.run_steps(change, steps)
+                    change.run(f"PRAGMA user_version = {len(schema.STEPS)}")
+                on_failure.pop_all()
             self._empty_log()
+
+    def _copy_aside(self, version: int, on_failure: ExitStack) -> None:
+        """Under a new name, for its owner's eyes only. The caller keeps other writers out."""
+        prefix = f"{self._path.stem}-format-{version}-"
+        handle, copy = tempfile.mkstemp(self._path.suffix, prefix, self._path.parent)
+        on_failure.callback(os.unlink, copy)
+        with os.fdopen(handle, "wb") as file:
+            self.query("VACUUM INTO ?", copy)
+            os.fsync(file)
+        self.notices.append(
+            f"The catalog was upgraded. A copy of it as it was is in {copy}; "
+            "you may delete that once you miss nothing."
+        )
 
     @contextmanager
     def _connection(self) -> Iterator[_Connection]:

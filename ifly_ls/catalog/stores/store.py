@@ -46,6 +46,7 @@ class Store(ABC):
 
     place: str  # for messages; it holds no password
     name: str  # the same wherever this catalog is opened
+    notices: list[str]  # on the upgrade that opening it made
 
     def scratch(self, collection_id: str) -> Path:
         """A folder on this machine for what can be made again."""

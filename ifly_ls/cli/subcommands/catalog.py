@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from pathlib import Path
+from typing import cast
 
 from ifly_ls.catalog.stores.store import Store
 from ifly_ls.cli.progress import ProgressBar
@@ -19,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from ifly_ls.catalog.catalog import open_store
     from ifly_ls.catalog.stores.sqlite import SqliteStore, catalog_file
 
     with closing(ProgressBar()) as bar:
@@ -26,7 +28,7 @@ def run(options: Namespace) -> None:
             return _index(options.database, bar, switch_model=True)
         if not catalog_file().exists():
             raise InputError(f"There is no catalog at {catalog_file()}.")
-        with closing(SqliteStore(catalog_file())) as store:
+        with closing(cast(SqliteStore, open_store())) as store:
             if options.action == "backup":
                 store.back_up(options.file)
                 return print(f"Wrote {options.file}.")

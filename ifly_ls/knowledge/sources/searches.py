@@ -1,8 +1,8 @@
 """Search hits and passages: from this workspace, the catalog, and the team server."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import takewhile, zip_longest
+from functools import cache, partial
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -22,7 +22,7 @@ from ifly_ls.privacy.credentials import hide
 from ifly_ls.readers.documents import kind_of
 from ifly_ls.search import engine
 from ifly_ls.search.filters import Filters
-from ifly_ls.search.hits import Hit
+from ifly_ls.search.hits import MOST_HITS, Hit
 from ifly_ls.search.query import parse_query
 from ifly_ls.team.client import REST, TeamClient, TeamError
 
@@ -100,12 +100,24 @@ def doc_knowledge(request: KnowledgeRequest, name: str) -> list[Piece]:
     passages = _here_and_at_the_team(
         request,
         f"there is no collection {name}." if name else "",
-        lambda library: _strong(library.search_documents(request.words, names, _MOST)),
+        lambda library: _strong(_own_passages(request, library, names)),
         lambda team: _strong(team.get(list[Passage], f"{REST}/doc/search", body)),
     )
     if not passages:
         raise IflyError("it found nothing; `ifly-ls docs list` shows what can be searched.")
     return ranked(request, [_passage(passage) for passage in passages])
+
+
+def _own_passages(request: KnowledgeRequest, library: "Library", names: list[str]) -> list[Passage]:
+    """A document that was excluded after it was added stays stored, and does not leave."""
+    from ifly_ls.catalog.admitting import is_excluded
+
+    patterns = request.snapshot.settings.index.exclude
+    is_left_out = cache(lambda path: is_excluded(path, patterns))
+    found = library.search_documents(request.words, names, MOST_HITS)
+    if any(is_left_out(passage.path) for passage in found[:_MOST]):
+        request.notices.append("Documents that are excluded now were left out.")
+    return list(islice((passage for passage in found if not is_left_out(passage.path)), _MOST))
 
 
 def _here_and_at_the_team(

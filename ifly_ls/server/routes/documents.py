@@ -84,7 +84,7 @@ def upload_documents(caller: Caller, request: DocumentsRequest) -> Added:
         if caller.left.is_set():  # the user has cancelled the upload
             raise Cancelled
     added = caller.library.add_documents(request.name, files)
-    return replace(added, failed=failed + added.failed, notices=notices)
+    return replace(added, failed=failed + added.failed, notices=notices + added.notices)
 
 
 def _read(caller: Caller, path: str, document: NewDocument) -> Article:

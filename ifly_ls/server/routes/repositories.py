@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from ifly_ls.catalog.records import CLONES, CODE, UPLOADS, Collection, Status
 from ifly_ls.catalog.remotes import Login, UnsupportedProtocol, absent
@@ -21,6 +21,7 @@ class RepositoryFilter(Paging, frozen=True, kw_only=True):
 
 class Accepted(Record, frozen=True):
     accepted: int
+    notices: list[str] | UnsetType = UNSET  # the files withheld, and the rows with a hidden value
 
 
 class KeyRequest(Record, frozen=True):
@@ -78,8 +79,7 @@ def upload_files(caller: Caller, request: Batch) -> Accepted:
 
     Secrets and binary, minified or oversized files are accepted and not kept.
     """
-    caller.library.upload(request)
-    return Accepted(len(request))
+    return Accepted(len(request), caller.library.upload(request) or UNSET)
 
 
 @route(f"{REST}/rag/repoKeyDialogEnable")
