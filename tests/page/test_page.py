@@ -1,6 +1,5 @@
 import itertools
 import re
-import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -258,44 +257,128 @@ def test_documents_from_adding_to_removing(page, account):
 
 
 def test_cancel_stops_an_upload_and_says_what_became_of_each_document(page, account):
+    add_texts(account, "notes", {"b.md": "Old.", "c.md": "Old."})
     sign_in(page, account.token)
-    files = [("a.md", b"First."), ("locked.pdf", pdf("x", password="x"))]
-    files += [(f"{name}.md", b"Later.") for name in "bc"]
+    files = [("a.md", b'password = "Xk7mQ2vLp9Rt"'), ("locked.pdf", pdf("x", password="x"))]
+    files += [(f"{name}.md", b"New.") for name in ("lost", "b", "c")]
     held = []
-    page.route(
-        "**/upload", lambda r: held.append(r) if "b.md" in r.request.post_data else r.fallback()
-    )
+
+    def relay(route):
+        response = route.fetch()  # the server has stored it; only the answer is late, or lost
+        if "b.md" in route.request.post_data:
+            held.append((route, response))
+        elif "lost.md" in route.request.post_data:
+            route.abort()
+        else:
+            route.fulfill(response=response)
+
+    page.route("**/upload", relay)
     form = choose_files(page, "notes", files)
     press(form, "Add")
     eventually(lambda: page.wait_for_timeout(50) or held)
     press(form, "Cancel")
+    expect(page.locator("#toast")).to_have_text("Stopping after b.md…")
+    held[0][0].fulfill(response=held[0][1])
     report = page.get_by_role("dialog", name="The upload was stopped")
-    expect(report.get_by_role("listitem")).to_have_text(
-        ["a.md", re.compile("locked.pdf: it is encrypted"), "b.md", "c.md"]
-    )
-    expect(report).to_contain_text("Cancelled 2 documents")
-    assert stored(account, "notes") == ["a.md"]
-    press(report, "Close")
+    for fate, text in {
+        "Added": "a.md",
+        "Replaced": "b.md",
+        "Refused": re.compile("locked.pdf: it is encrypted"),
+        "Unconfirmed": re.compile("lost.md: .* may have been stored"),
+        "Cancelled": "c.md",
+    }.items():
+        expect(report.get_by_role("region", name=fate).get_by_role("listitem")).to_have_text([text])
+    expect(report.locator(".notice")).to_have_text("a.md: a value was hidden in row 1.")
+    read = [
+        account.call(f"{OWN}/collections/read", {"id": "notes", "path": f"{n}.md"}) for n in "bc"
+    ]
+    assert [file["text"] for file in read] == ["New.", "Old."]
 
-    # One that the server is reading already is not stored either.
-    asked, go_on = threading.Event(), threading.Event()
 
-    def slow(request):
-        asked.set()
-        go_on.wait(60)
-        return web.page(web.article("Wiki", ("Pager", "Call Ann.")))(request)
+def test_cancel_says_when_it_came_too_late(page, account):
+    add_texts(account, "notes", {"a.md": "Old."})
+    sign_in(page, account.token)
+    tab(page, "Documents")
+    held = []
+    page.route("**/remove", lambda route: held.append(route))
+    press(page, "Remove")
+    press(page.get_by_role("dialog"), "Remove")
+    eventually(lambda: page.wait_for_timeout(50) or held)
+    press(page, "Cancel")
+    held[0].fallback()
+    expect(page.locator("#toast")).to_contain_text("too late to cancel")
 
-    with web.Site({"/wiki": slow}) as site:
-        form = choose_files(page, "notes", [])
-        form.get_by_label("Or a web page").fill(f"{site.url}/wiki")
-        press(form, "Add")
-        eventually(lambda: page.wait_for_timeout(50) or asked.is_set())
-        page.keyboard.press("Escape")
-        expect(report).to_contain_text("Cancelled 1 document")
-        page.wait_for_timeout(500)
-        go_on.set()
-        add_texts(account, "notes", {"z.md": "Last."})
-    assert stored(account, "notes") == ["a.md", "z.md"]
+
+def test_a_token_that_was_not_saved_keeps_its_dialog_open(page, account, tmp_path):
+    with GitHost(tmp_path) as host:
+        url = host.commit("team/app", {"retry.py": RETRY})
+        host.tokens["team/app"] = "old"
+        account.clone(url, accessToken="old")
+        sign_in(page, account.token)
+        tab(page, "Repositories")
+        form = page.get_by_role("dialog")
+        for opener, verb in [("Add repository", "Add"), ("Token", "Save")]:
+            press(page, opener)
+            if verb == "Add":
+                form.get_by_label("Address").fill(url)
+            form.get_by_label("Access token").fill("new")
+            for host.outage, cause in [
+                (404, "There is no repository"),
+                (503, "503"),
+                (None, "give that as the User name"),
+            ]:
+                press(form, verb)
+                expect(form.get_by_role("alert")).to_contain_text(cause)
+                expect(form.get_by_role("alert")).to_contain_text("The stored token was kept")
+            if verb == "Add":
+                press(form, "Cancel")
+        host.tokens["team/app"] = "new"
+        form.get_by_label("User name").fill("deploy-7")
+        press(form, "Save")
+        expect(form).to_have_count(0)
+        assert host.seen[-1][1] == "deploy-7:new"
+
+
+def test_a_card_drops_only_the_headings_that_its_bar_shows(page, account):
+    danger = "# DANGER: this wipes the cluster\nwipe --all"
+    filler = "".join(f"echo step {n} of the preparation\n" for n in range(36))
+    texts = {
+        "fenced.md": f"# Runbook\n\n```sh\n{filler}\n{danger}\n```",
+        "paged.pdf": f"\f\n{danger} --now",
+        "plain.txt": danger,
+        "titled.md": "# Runbook\n\n## Wiping\n\nWipe the cluster last.",
+    }
+    add_texts(account, "ops", texts)
+    sign_in(page, account.token)
+    page.get_by_role("radio", name="Documents").check()
+    cards = search(page, "wipe the cluster")
+    for path in list(texts)[:3]:
+        card = cards.filter(has_text=path).filter(has_text="wipe --all")
+        expect(card.locator(".passage")).to_have_text(re.compile("^# DANGER"))
+    titled = cards.filter(has_text="Runbook › Wiping")
+    expect(titled.locator(".passage")).to_have_text("Wipe the cluster last.")
+
+
+@pytest.mark.parametrize("stays", [False, True])
+def test_back_shows_nobody_the_queries_of_a_removed_user(page, account, server, stays):
+    account.upload("a", {"retry.py": RETRY})
+    page.get_by_label("Stay signed in").set_checked(stays)
+    sign_in(page, account.token)
+    for query in ("retry_request", "retry a request", "retry sending"):
+        expect(search(page, query)).to_have_count(1)
+    assert server.run("user", "remove", account.name).returncode == 0
+    tab(page, "Documents")
+    expect(page.get_by_role("alert")).to_contain_text("your account was removed")
+    page.go_back()
+    expect(page).to_have_url(f"{server.url}/")
+
+    sign_in(page, server.add_user(f"after-{account.name}", account.enterprise))
+    expect(page.locator("#user")).to_contain_text("after-")
+    for _ in range(2):
+        page.go_back()
+        expect(page).not_to_have_url(re.compile("retry"))
+        expect(page.get_by_text("No repositories yet").first).to_be_visible()
+        expect(page.get_by_role("searchbox")).to_have_value("")
 
 
 def test_the_address_is_the_whole_state(page, account, server):

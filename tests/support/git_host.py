@@ -28,6 +28,7 @@ class GitHost:
         self.tokens = {}  # repository name -> the token that it asks for
         self.redirects = {}  # repository name -> the URL that it has moved to
         self.seen = []  # (path, "user:token" or None) of each request
+        self.outage = None  # the status that every request gets
         self.cut_off = False  # packs end halfway
         self.flowing = threading.Event()  # while clear, packs wait
         self.flowing.set()
@@ -91,6 +92,8 @@ class _Handler(BaseHTTPRequestHandler):
         basic = self.headers.get("Authorization", "").removeprefix("Basic ")
         login = base64.b64decode(basic).decode() or None
         host.seen.append((self.path, login))
+        if host.outage:
+            return self._answer(host.outage, {})
         if name in host.redirects:
             return self._answer(301, {"Location": f"{host.redirects[name]}/{rest}"})
         if name in host.tokens and (login or "").partition(":")[2] != host.tokens[name]:

@@ -1,6 +1,6 @@
 // The address is the whole state: `#VIEW?NAME=VALUE…`. Each entry of the history keeps its scroll.
 
-import { session } from "./session.js";
+import { forgetOthersAddress, session } from "./session.js";
 
 const SCROLL_PAUSE_MS = 100; // browsers limit how often an entry may be rewritten
 let onChange;
@@ -48,9 +48,8 @@ function keepScroll() {
 
 async function draw(options = {}) {
   clearTimeout(scrollTimer);
-  // What was searched before a sign-out is not for the next user.
-  if (history.state?.visit && history.state.visit !== session.visit) history.replaceState(null, "", location.pathname);
-  history.replaceState({ ...history.state, visit: session.visit }, "");
+  forgetOthersAddress();
+  history.replaceState({ ...history.state, owner: session.owner }, "");
   const address = location.hash;
   drawing++;
   await onChange(current(), options).finally(() => drawing--);

@@ -7,19 +7,21 @@ export const OWN = "api/ifly/v1";
 
 const GONE = /^There is no (repository|collection) '/;
 
+/** The request may have been carried out all the same. */
+export class NoAnswer extends Error {}
+
 /** A reply's `data`: by POST if there is a body, else by GET. */
-export async function call(route, body, { token = session.token, signal } = {}) {
+export async function call(route, body, { token = session.token } = {}) {
   let reply;
   try {
     const response = await fetch(route, {
       method: body ? "POST" : "GET",
       headers: { Authorization: `Bearer ${encodeURI(token)}`, "Content-Type": "application/json" },
       body: body && JSON.stringify(body),
-      signal,
     });
     reply = await response.json();
   } catch {
-    throw new Error("The server did not answer. Try again in a moment.");
+    throw new NoAnswer("The server did not answer. Try again in a moment.");
   }
   if (reply.code === 401) {
     if (token && token === session.token) session.expire();
@@ -41,6 +43,10 @@ async function everyPage(route) {
 
 export const Status = { NO_TOKEN: -3, PENDING: 0, INDEXING: 1, READY: 2 };
 export const isBusy = (one) => one.status === Status.PENDING || one.status === Status.INDEXING;
+
+export const hasFailed = (one) => one.status < 0;
+/** The catalog words its advice for the command line. */
+export const messageOf = (one) => one.message.replace("with --username", "as the User name");
 
 export const repositories = () => everyPage(`${API}/code/getUserRepos`);
 export const collections = () => everyPage(`${REST}/doc/knowledgeList`);

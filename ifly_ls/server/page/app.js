@@ -24,7 +24,8 @@ async function route({ view, state }, { again }) {
 }
 
 function enter(user, token, storage) {
-  session.start(token, storage);
+  session.start(user, token, storage);
+  if (!session.token) return; // the page is loading anew
   signIn.reset();
   signIn.hidden = true;
   document.querySelector("#app").hidden = false;

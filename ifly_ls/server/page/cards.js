@@ -6,6 +6,7 @@ import { view } from "./viewer.js";
 
 const FOLDED_LINES = 14;
 const COMMON = /^(does|from|have|into|that|the[nm]|this|what|when|where|which|with)$/i;
+const PLAIN_TEXT = /\.(te?xt|rst|adoc)$/i;
 const unfolded = new Set(); // so that Back finds a page as long as it was
 
 /** Marks where the query's words stand in the results, without touching their elements. */
@@ -57,5 +58,13 @@ export function passageCard(passage, source) {
       h("span.tag", {}, source),
       pathOf(passage.path, h("span.quiet.place", {}, place)),
       button("Copy", () => copy(passage.content)), button("Open", open), link("Web ↗", passage.path)),
-    h("p.passage", {}, passage.content.replace(/^(#+ .*\n+)+/, "")));
+    h("p.passage", {}, bodyOf(passage)));
+}
+
+/** Without the headings that the card's bar shows. Any other line with a `#` is text, such as a comment. */
+function bodyOf({ content, heading, path }) {
+  const shown = PLAIN_TEXT.test(path) ? [] : heading.split(" > ");
+  const lines = content.split("\n");
+  const first = lines.findIndex((line) => line.trim() && !shown.includes(line.match(/^#+ (.+)/)?.[1]));
+  return lines.slice(Math.max(first, 0)).join("\n");
 }

@@ -62,8 +62,11 @@ export function dialog(style, title, ...children) {
 export const field = (label, properties, hint) =>
   h("label", {}, label, h("input", { autocomplete: "off", ...properties }), hint && h("small.quiet", {}, hint));
 
-/** A form in a dialog. It stays open, and shows the cause, when `submit` fails. Closing it aborts the signal. */
-export function ask({ title, body, verb, style = "primary", submit }) {
+/**
+ * A form in a dialog. It stays open, and shows the cause, when `submit` fails. Closing it aborts the signal,
+ * but cannot call back what was sent: that is said, unless `submit` `reports` by itself.
+ */
+export function ask({ title, body, verb, style = "primary", reports = false, submit }) {
   const fault = h("p.fault", { role: "alert" });
   const confirm = h(`button.${style}`, {}, verb);
   const buttons = h("div.actions", {}, button("Cancel", () => box.close()), confirm);
@@ -77,6 +80,7 @@ export function ask({ title, body, verb, style = "primary", submit }) {
     fault.textContent = "";
     try {
       await submit(form.elements, (text) => (confirm.textContent = text), closed.signal);
+      if (!box.open && !reports) toast(`It was too late to cancel: “${verb}” was carried out.`);
       box.close();
     } catch (error) {
       if (box.open) fault.textContent = error.message;

@@ -1,9 +1,12 @@
-import { OWN, REST, Status, call, repositories } from "./api.js";
+import { OWN, REST, Status, call, hasFailed, messageOf, repositories } from "./api.js";
 import { ask, button, empty, field, h } from "./dom.js";
 import { shelf } from "./shelf.js";
 
 const section = document.querySelector("#repositories");
 const TOKEN_HINT = "Stored encrypted, and sent only to this repository’s host.";
+
+const usernameField = () =>
+  field("User name", { name: "username" }, "Only for a token that has its own, as a GitLab deploy token does.");
 
 export const show = shelf(section, {
   load: repositories,
@@ -20,24 +23,25 @@ section.querySelector(".add").onclick = () => ask({
     field("Address", { name: "url", required: true, placeholder: "https://git.example.com/team/app.git" }),
     field("Branch", { name: "branch", placeholder: "the default branch" }),
     field("Access token", { name: "token", type: "password", placeholder: "if the repository is private" }, TOKEN_HINT),
+    usernameField(),
     h("p.quiet.small", {}, "The server indexes it for search and suggestions alone. Only you see it until you share it, and you can remove it at any time."),
   ],
   verb: "Add",
-  async submit({ url, branch, token }) {
-    const request = { repoUrl: url.value.trim(), branch: branch.value.trim(), accessToken: token.value.trim() };
+  async submit({ url, branch, token, username }) {
+    const request = { repoUrl: url.value.trim(), branch: branch.value.trim(), accessToken: token.value.trim(), username: username.value.trim() };
     const added = await call(`${REST}/rag/codeK/personal/auth`, request);
     await show();
-    if (!added.id || (request.accessToken && added.status === Status.NO_TOKEN)) throw new Error(added.message);
+    if (hasFailed(added)) throw new Error(messageOf(added));
   },
 });
 
 const replaceToken = (one) => ask({
   title: `Token for ${one.name}`,
-  body: field("Access token", { name: "token", type: "password", required: true }, TOKEN_HINT),
+  body: [field("Access token", { name: "token", type: "password", required: true }, TOKEN_HINT), usernameField()],
   verb: "Save",
-  async submit({ token }) {
-    const { status, message } = await call(`${OWN}/repositories/token`, { id: one.id, token: token.value.trim() });
+  async submit({ token, username }) {
+    const saved = await call(`${OWN}/repositories/token`, { id: one.id, token: token.value.trim(), username: username.value.trim() });
     await show();
-    if (status === Status.NO_TOKEN) throw new Error(message);
+    if (hasFailed(saved)) throw new Error(messageOf(saved));
   },
 });

@@ -1,7 +1,7 @@
 // The search form and its results. The form only shows the address and changes it, one value at a time.
 
 import { addressWith, current, go, replace } from "./address.js";
-import { API, OWN, Status, call, collections, isBusy, repositories } from "./api.js";
+import { API, OWN, Status, call, collections, isBusy, messageOf, repositories } from "./api.js";
 import { hitCard, markWords, passageCard } from "./cards.js";
 import { counted, empty, fill, h } from "./dom.js";
 
@@ -142,7 +142,7 @@ function sourcesNamed(sources, name) {
 function trouble(one) {
   if (isBusy(one)) return `${titleOf(one)} is still being indexed.`;
   const effect = one.updateTime ? "Its last index is searched." : "It cannot be searched.";
-  return `${titleOf(one)}: ${one.state}. ${one.message} ${effect}`;
+  return `${titleOf(one)}: ${one.state}. ${messageOf(one)} ${effect}`;
 }
 
 /** A choice that the list lacks, or several at once, can come from the address; it is shown too. */

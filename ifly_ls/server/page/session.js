@@ -2,6 +2,7 @@
 
 const TOKEN = "ifly-ls token";
 const VISIT = "ifly-ls visit"; // shared by all tabs from sign-in to sign-out; a tab that slept checks it
+const OWNER = "ifly-ls owner"; // of what this tab keeps
 const REASON = "ifly-ls reason";
 
 const isCurrent = () => sessionStorage.getItem(VISIT) === localStorage.getItem(VISIT);
@@ -10,17 +11,19 @@ if (sessionStorage.getItem(VISIT) && !isCurrent()) forget();
 export const session = {
   token: sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN),
 
-  get visit() {
-    return sessionStorage.getItem(VISIT);
-  },
+  /** One user in one visit. It marks their entries of the history. */
+  owner: null,
 
   /** `storage` keeps a token that has just been typed. */
-  start(token, storage) {
+  start(user, token, storage) {
     this.token = token;
     storage?.setItem(TOKEN, token);
     const visit = localStorage.getItem(VISIT) ?? crypto.getRandomValues(new Uint32Array(2)).join("");
     localStorage.setItem(VISIT, visit);
     sessionStorage.setItem(VISIT, visit);
+    this.owner = JSON.stringify([visit, user.enterprise, user.name]);
+    if (!storage && (sessionStorage.getItem(OWNER) ?? this.owner) !== this.owner) return leave();
+    sessionStorage.setItem(OWNER, this.owner);
   },
 
   signOut() {
@@ -50,12 +53,25 @@ function forget() {
 
 /** Reloading leaves nothing of this user's on the page. */
 function leave(reason) {
-  session.token = null;
+  session.token = session.owner = null;
   forget();
   if (reason) sessionStorage.setItem(REASON, reason);
   location.reload();
 }
 
-for (const event of ["storage", "pageshow", "focus"]) {
-  addEventListener(event, () => session.token && session.visit && !isCurrent() && leave());
+/** What one user searched is not for the next, nor for the sign-in form's address bar. */
+export function forgetOthersAddress() {
+  if (history.state?.owner && history.state.owner !== session.owner) history.replaceState(null, "", location.pathname);
 }
+
+addEventListener("popstate", () => session.token || forgetOthersAddress());
+if (!session.token) forgetOthersAddress();
+
+for (const event of ["storage", "focus"]) addEventListener(event, () => session.owner && !isCurrent() && leave());
+
+// A page that Back brings out of the browser's cache may be that of a user who has left since.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted || session.owner === sessionStorage.getItem(OWNER) && isCurrent()) return;
+  document.body.replaceChildren();
+  location.reload();
+});

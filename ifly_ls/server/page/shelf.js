@@ -1,6 +1,6 @@
 // A live list of repositories or of document collections, with what the two have in common.
 
-import { OWN, REST, Status, call, isBusy } from "./api.js";
+import { OWN, REST, Status, call, isBusy, messageOf } from "./api.js";
 import { ask, button, counted, fill, h } from "./dom.js";
 
 const BUSY_MS = 700;
@@ -48,7 +48,7 @@ export function shelf(section, { load, noun, nothing, searchLink, actions }) {
         h("div.name", {}, h("a", { href: searchLink(one) }, one.name), one.branch && h("code.quiet", {}, one.branch),
           h(`span.state.${mood}`, {}, one.state), sharing && h("span.tag", {}, sharing)),
         h("p.quiet.small", {}, facts.filter(Boolean).join(" · ")),
-        mood === "bad" && h("p.fault.small", {}, one.message),
+        mood === "bad" && h("p.fault.small", {}, messageOf(one)),
         mood === "busy" && h("progress", one.total ? { max: one.total, value: one.done } : {})),
       h("div.actions", {}, actions(one), one.owned && [reindex(one), share(one), remove(one)]));
   }

@@ -1,7 +1,7 @@
 // Adding documents, and saying what became of each.
 
-import { OWN, call } from "./api.js";
-import { ask, button, counted, dialog, field, h } from "./dom.js";
+import { NoAnswer, OWN, call } from "./api.js";
+import { ask, button, counted, dialog, field, h, toast } from "./dom.js";
 
 const KINDS = ".md,.markdown,.mdx,.txt,.text,.rst,.adoc,.html,.htm,.xhtml,.pdf,.docx";
 const LARGEST_MIB = 23; // in base64 that just fits into a request
@@ -15,13 +15,14 @@ export const addDocuments = (name, refresh) => ask({
     field("Or a web page", { name: "url", type: "url", placeholder: "https://wiki.example.com/design" }),
   ],
   verb: "Add",
+  reports: true,
   async submit({ collection, files, url }, tell, signal) {
     const sources = [...withOwnNames(files.files), ...(url.value ? [{ path: url.value, url: url.value }] : [])];
     if (!sources.length) throw new Error("Choose files, or give a page’s address.");
     const outcome = await uploadAll(collection.value.trim(), sources, tell, signal);
     if (outcome.Refused.length === sources.length) throw new Error(outcome.Refused.join("\n"));
     await refresh();
-    report(signal.aborted ? "The upload was stopped" : "The upload has ended", outcome);
+    report(outcome.Cancelled.length ? "The upload was stopped" : "The upload has ended", outcome);
   },
 });
 
@@ -36,10 +37,12 @@ function withOwnNames(files) {
   });
 }
 
+/** A request that was sent is waited for: only its answer says whether the document was stored. */
 async function uploadAll(name, sources, tell, signal) {
-  const outcome = { Added: [], Replaced: [], Refused: [], Cancelled: [], notices: [] };
+  const outcome = { Added: [], Replaced: [], Refused: [], Unconfirmed: [], Cancelled: [], notices: [] };
   for (const [at, source] of sources.entries()) {
     tell(`Adding ${at + 1} of ${sources.length}…`);
+    signal.onabort = () => toast(`Stopping after ${source.path}…`);
     try {
       signal.throwIfAborted();
       const { added, replaced, failed, notices } = await upload(name, source, signal);
@@ -48,10 +51,12 @@ async function uploadAll(name, sources, tell, signal) {
       outcome.Refused.push(...failed.map(({ path, reason }) => `${path}: ${reason}`));
       outcome.notices.push(...notices);
     } catch (error) {
-      if (signal.aborted) outcome.Cancelled.push(source.path);
+      if (error === signal.reason) outcome.Cancelled.push(source.path);
+      else if (error instanceof NoAnswer) outcome.Unconfirmed.push(`${source.path}: no answer came, so it may have been stored.`);
       else outcome.Refused.push(`${source.path}: ${error.message}`);
     }
   }
+  signal.onabort = null;
   return outcome;
 }
 
@@ -60,7 +65,8 @@ async function upload(name, { path, file, url }, signal) {
     throw new Error(`it is larger than ${LARGEST_MIB} MiB; add it with ifly-ls docs add.`);
   }
   const one = file ? { path, data: await base64(file) } : { url };
-  return call(`${OWN}/documents/upload`, { name, documents: [one] }, { signal });
+  signal.throwIfAborted();
+  return call(`${OWN}/documents/upload`, { name, documents: [one] });
 }
 
 const base64 = (file) => new Promise((resolve, reject) => {
