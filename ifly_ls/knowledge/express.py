@@ -23,7 +23,7 @@ from ifly_ls.privacy.credentials import hide
 
 SOURCE_SECONDS = 20.0
 _NO_ANSWER = "Nothing that was found answers the question well; try other words, or name a source."
-_FROM_ELSEWHERE = ("database", "webSearch", "docKnowledge", "codeKnowledge")
+_FROM_ELSEWHERE = ("database", "webSearch")
 _COLLECTORS: dict[str, Callable[[KnowledgeRequest, str], list[Piece]]] = {
     "selection": files.selection,
     "currentOpenFile": files.current_open_file,
