@@ -112,6 +112,17 @@ def test_only_unsaved_text_outlives_its_file(editor, desk):
     editor.comes_to(files, ["shop/refund.py"])
 
 
+def test_further_pages_of_matches_and_a_row_that_is_cut(desk):
+    (desk.project / "yarn.lock").write_text("pelican\n" * 1000 + "é" * 2000 + " pelican\n", "utf-8")
+    with neovim(desk) as editor:
+        editor.command("Ifly reindex")
+        editor.sees("files indexed")
+        editor.command("Ifly grep pelican")
+        editor.sees("1-1000 of 1001; put page:2 first for more")
+        editor.command("Ifly grep page:2 pelican")
+        editor.sees("yarn.lock|1001 col 4002|")
+
+
 def test_exact_text_references_and_the_map(editor):
     editor.command("Ifly grep -i lang:python SLEEP(2**attempt)")
     editor.sees("shop/network.py|12 col 18|")

@@ -413,6 +413,34 @@ def test_a_repository_from_adding_to_removing_and_one_folders_uploads(code, team
     assert eventually(on_the_server) == ["books"]
 
 
+def test_find_text_goes_on_past_its_first_page(code):
+    (lock := code.books / "yarn.lock").write_text("".join(f"pelican@{n}\n" for n in range(1, 503)))
+    code.open("yarn.lock")
+    code.run("ifly: Find Text")
+    code.box.get_by_placeholder("The exact text").fill("pelican@")
+    expect(code.rows.first).to_contain_text("yarn.lock:1")
+    code.keys.press("ArrowUp")
+    expect(code.rows.last).to_contain_text("the first 500 of 502")
+    code.keys.press("Enter")
+    expect(code.box.locator(".monaco-list-row.focused")).to_contain_text("yarn.lock:501")
+    code.keys.press("Enter")
+    expect(code.cursor).to_contain_text("Ln 501")
+    code.close_all()
+    lock.unlink()
+
+
+def test_a_closed_and_removed_file_stays_gone_after_a_restart(code):
+    (file := code.books / "ghost.py").write_text("def value_added_tax(): ...\n")
+    code.open("ghost.py")
+    code.close_all()
+    file.unlink()
+    code.run("ifly: Restart the Server")
+    code.run("ifly: Find Text")
+    code.box.get_by_placeholder("The exact text").fill("def value_added_tax")
+    expect(code.rows.filter(has_text="tax.py")).to_have_count(1)
+    expect(code.rows.filter(has_text="ghost.py")).to_have_count(0)
+
+
 def test_after_repeated_crashes_the_menu_restarts_the_server(code):
     def crash():
         for process in psutil.Process().children(recursive=True):

@@ -15,6 +15,10 @@ return {
   on_attach = function(client, buffer)
     require('ifly.suggestions').attach(client, buffer)
     require('ifly.next_edit').attach(client, buffer)
+    -- A new server would take the text of a file that is gone for a draft.
+    if not vim.bo[buffer].modified and not vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
+      client:notify('textDocument/didSave', { textDocument = { uri = vim.uri_from_bufnr(buffer) } })
+    end
   end,
   handlers = {
     ['ifly/activity'] = function(_, activity)

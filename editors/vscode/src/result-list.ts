@@ -8,13 +8,18 @@ import { Server } from "./server";
 
 export interface Item extends vscode.QuickPickItem {
   location?: Location;
+  /** Finds a longer list, in which this item's place is the first new result. */
+  more?: Find;
 }
 
 export interface Results {
   items: Item[];
   notices: string[];
+  ready?: boolean;
   failed?: boolean;
 }
+
+type Find = (cancel: vscode.CancellationToken) => Promise<Results | undefined>;
 
 const RETRY_MS = 1000;
 const LONGEST_TEXT = 400; // more than a row of the list can show
@@ -28,7 +33,12 @@ export class ResultList {
   private afterwards?: () => unknown;
   private isOpen = true;
 
-  constructor(server: Server, title: string) {
+  /** `narrows`: what is typed filters the items, and is no question to the server. */
+  constructor(
+    server: Server,
+    title: string,
+    private readonly narrows = true,
+  ) {
     const { pick } = this;
     const origin = editorToWriteIn();
     Object.assign(pick, { title, ignoreFocusOut: true, sortByLabel: false });
@@ -61,7 +71,7 @@ export class ResultList {
   }
 
   /** Replaces the items, and cancels the search that was to fill them before. */
-  fill(find: (cancel: vscode.CancellationToken) => Promise<Results | undefined>): void {
+  fill(find: Find, active = 0, pause = RETRY_MS): void {
     this.stopFilling();
     const source = new vscode.CancellationTokenSource();
     this.pick.busy = true;
@@ -69,11 +79,12 @@ export class ResultList {
       .catch((error): Results => ({ items: [], notices: [messageOf(error)], failed: true }))
       .then((results) => {
         if (!source.token.isCancellationRequested) {
-          Object.assign(this.pick, { items: results ? listed(results) : [], busy: false });
+          const items = results ? listed(results, this.narrows) : [];
+          Object.assign(this.pick, { items, busy: false }, active ? { activeItems: items.slice(active, active + 1) } : {});
           this.filling = undefined;
-          // What a notice says, such as that indexing goes on, may soon be over.
+          // What a notice says, such as that indexing goes on, may soon be over; or it may stay.
           if (results?.notices.length && !results.items.length && !results.failed) {
-            this.retry = setTimeout(() => this.fill(find), RETRY_MS);
+            this.retry = setTimeout(() => this.fill(find, 0, results.ready ? 2 * pause : pause), pause);
           }
         }
       });
@@ -91,16 +102,22 @@ export class ResultList {
       await this.filling.done;
     }
     const { items, activeItems } = this.pick;
-    const location = (activeItems.find((item) => items.includes(item)) ?? items[0])?.location;
-    if (this.isOpen && location) {
+    const item = activeItems.find((item) => items.includes(item)) ?? items[0];
+    const location = item?.location;
+    if (this.isOpen && item?.more) {
+      this.fill(item.more, items.indexOf(item));
+    } else if (this.isOpen && location) {
       this.closeAnd(() => goTo(location));
     }
   }
 }
 
-function listed({ items, notices }: Results): Item[] {
-  const notes = items.length || notices.length ? notices : ["Nothing found."];
-  return [...items, ...notes.map((note) => ({ label: `$(info) ${withoutIcons(reworded(note))}`, alwaysShow: true }))];
+function listed({ items, notices, ready }: Results, narrows: boolean): Item[] {
+  const notes = ready && !items.length ? ["Nothing found.", ...notices] : notices;
+  return [
+    ...items.map((item) => ({ alwaysShow: !narrows, ...item })),
+    ...notes.map((note) => ({ label: `$(info) ${withoutIcons(reworded(note))}`, alwaysShow: true })),
+  ];
 }
 
 const oneLine = (text: string) => withoutIcons(text.slice(0, LONGEST_TEXT).replace(/\s+/g, " ").trim());

@@ -20,22 +20,36 @@ const MOST_MATCHES = 500;
 const TYPING_PAUSE_MS = 120;
 
 async function hits(server: Server, command: string, argument: object, cancel: vscode.CancellationToken) {
-  type Page = { content: Hit[]; notices: string[] };
-  const { content, notices } = await server.execute<Page>(command, { ...argument, pageSize: MOST_HITS }, cancel);
-  return { items: content.map(hitItem), notices };
+  type Page = { content: Hit[]; ready: boolean; notices: string[] };
+  const { content, ready, notices } = await server.execute<Page>(command, { ...argument, pageSize: MOST_HITS }, cancel);
+  return { items: content.map(hitItem), ready, notices };
 }
 
-async function matches(server: Server, command: string, argument: object, cancel: vscode.CancellationToken) {
-  type Page = { definitions?: Match[]; matches: Match[]; total: number; notices: string[] };
-  const page = await server.execute<Page>(command, { ...argument, pageSize: MOST_MATCHES }, cancel);
+async function matches(
+  server: Server,
+  command: string,
+  argument: object,
+  cancel: vscode.CancellationToken,
+  pageSize = MOST_MATCHES,
+): Promise<Results> {
+  type Page = { definitions?: Match[]; matches: Match[]; total: number; ready: boolean; notices: string[] };
+  const page = await server.execute<Page>(command, { ...argument, pageSize }, cancel);
   const definitions = (page.definitions ?? []).map((match) => ({ ...match, kind: "definition" }));
-  const rest = page.matches.length < page.total ? [`These are the first ${page.matches.length} of ${page.total}.`] : [];
-  return { items: [...definitions, ...page.matches].map(matchItem), notices: [...rest, ...page.notices] };
+  const items = [...definitions, ...page.matches].map(matchItem);
+  if (page.matches.length < page.total) {
+    items.push({
+      label: "$(ellipsis) Show more",
+      description: `These are the first ${page.matches.length} of ${page.total}.`,
+      alwaysShow: true,
+      more: (cancel) => matches(server, command, argument, cancel, 2 * pageSize),
+    });
+  }
+  return { items, ready: page.ready, notices: page.notices };
 }
 
 function open(server: Server, box: SearchBox, value = ""): void {
   const chosen = box.filters.flatMap((filter) => filter.chosen.map(({ label }) => label));
-  const list = new ResultList(server, [box.title, ...chosen].join(" · "));
+  const list = new ResultList(server, [box.title, ...chosen].join(" · "), false);
   const { pick } = list;
   const update = (text: string) =>
     list.fill(async (cancel) => {
@@ -43,8 +57,7 @@ function open(server: Server, box: SearchBox, value = ""): void {
       if (!text.trim() || cancel.isCancellationRequested) {
         return undefined;
       }
-      const { items, notices } = await box.find(text, cancel);
-      return { items: items.map((item) => ({ ...item, alwaysShow: true })), notices }; // the server has filtered
+      return box.find(text, cancel);
     });
 
   Object.assign(pick, { placeholder: box.placeholder, buttons: box.filters, value });

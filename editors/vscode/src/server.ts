@@ -1,10 +1,12 @@
 /** Starting ifly-ls, and calling its commands. */
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import {
   ClientCapabilities,
   CloseAction,
   DidChangeConfigurationNotification,
+  DidSaveTextDocumentNotification,
   ErrorAction,
   LanguageClient,
   MessageType,
@@ -112,7 +114,7 @@ export class Server {
     const command = setting.replace(/^~(?=[\\/])/, homedir);
     let hasRun = false;
     let crashes: number[] = [];
-    const client = new QuietClient(
+    const client: LanguageClient = new QuietClient(
       "ifly",
       "ifly-ls",
       // Windows looks for programs in the current folder first, so that is not the project's.
@@ -135,6 +137,15 @@ export class Server {
           },
         },
         middleware: {
+          // VS Code keeps a file's text after its tab has closed and the file is gone. A new server
+          // would take that for a draft, unless it is told that nothing in it is unsaved.
+          didOpen: async (document, next) => {
+            await next(document);
+            if (document.uri.scheme === "file" && !document.isDirty && !existsSync(document.uri.fsPath)) {
+              const saved = client.code2ProtocolConverter.asSaveTextDocumentParams(document);
+              await client.sendNotification(DidSaveTextDocumentNotification.type, saved);
+            }
+          },
           executeCommand: (name, args, next) =>
             name === "ifly.editor.similar"
               ? vscode.commands.executeCommand("iflyLs.similar", args[0])

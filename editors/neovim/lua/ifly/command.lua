@@ -73,7 +73,7 @@ local COMMANDS = {
     search.grep(text)
   end),
   references = function(words, call)
-    if #words > 0 then
+    if vim.iter(words):any(function(word) return not word:match('^%l+:[^:]') end) then
       return search.references(words)
     end
     in_file(search.references)(words, call)

@@ -13,7 +13,10 @@ local KEYS = { y = 'copy', p = 'insert', o = 'open_as_new_file', gx = 'open_web_
 --- Put a word such as `lang:go` into the argument. False if it is no filter.
 local function add_filter(argument, word)
   local name, value = word:match('^(%l+):([^:].*)$')
-  if FILTERS[name] then
+  if name == 'page' and value:match('^%d+$') then
+    argument.currentPage = tonumber(value)
+    return true
+  elseif FILTERS[name] then
     argument[FILTERS[name]] = vim.list_extend(argument[FILTERS[name]] or {}, { value })
   end
   return FILTERS[name] ~= nil
@@ -124,11 +127,12 @@ local function show_matches(command, argument, title)
   server.execute(command, argument, function(result, client)
     local items = {}
     local function add(match, kind)
+      local cut = match.textStart or 0
       table.insert(items, {
         bufnr = vim.uri_to_bufnr(match.uri),
         module = match.filePath,
         lnum = match.row,
-        col = vim.str_byteindex(match.text, client.offset_encoding, match.range.start.character, false) + 1,
+        col = cut + vim.str_byteindex(match.text, client.offset_encoding, match.range.start.character - cut, false) + 1,
         text = (kind and kind ~= 'other' and kind .. ': ' or '') .. vim.trim(match.text),
       })
     end
@@ -143,8 +147,10 @@ local function show_matches(command, argument, title)
     end
     vim.fn.setqflist({}, ' ', { title = 'ifly: ' .. title, items = items })
     vim.cmd('botright copen')
-    if #result.matches < result.total then
-      server.say(('these are the first %d of %d'):format(#result.matches, result.total))
+    local last = result.currentPage * result.pageSize
+    if last < result.total then
+      local more = '%d-%d of %d; put page:%d first for more'
+      table.insert(result.notices, 1, more:format(last - result.pageSize + 1, last, result.total, result.currentPage + 1))
     end
     server.show_notices(result)
   end)
@@ -167,9 +173,12 @@ end
 
 --- Of a name, or with none given of the one at the cursor.
 function M.references(words, place)
-  local argument = #words > 0 and parse(words, 'symbol', MOST_MATCHES)
-    or { uri = place.uri, position = place.position, pageSize = MOST_MATCHES }
-  show_matches('ifly.references', argument, 'references to ' .. (argument.symbol or vim.fn.expand('<cword>')))
+  local argument = parse(words, 'symbol', MOST_MATCHES)
+  if place then
+    argument.uri, argument.position = place.uri, place.position
+  end
+  local name = argument.symbol ~= '' and argument.symbol or vim.fn.expand('<cword>')
+  show_matches('ifly.references', argument, 'references to ' .. name)
 end
 
 --- Values for the filter being typed on the command line.
