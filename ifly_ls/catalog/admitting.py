@@ -40,7 +40,9 @@ def as_shown(file: File, kind: Kind = "documents") -> File | None:
     is_page = is_web_url(file.path)
     is_converted = kind == "documents" and (is_page or kind_of(file.path) not in ("text", None))
     read_as = "converted.md" if is_converted else file.path
-    if is_credential_file(read_as, file.text) or (not is_page and is_credential_file(file.path)):
+    if is_credential_file(read_as, file.text) or (
+        not is_page and is_credential_file(file.path, file.text)
+    ):
         return None
     return File(file.path, hide(file.text, read_as), hide(file.title, read_as), file.origin)
 

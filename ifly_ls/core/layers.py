@@ -65,9 +65,9 @@ def load(root: Path | None = None, *overrides: Any) -> tuple[Settings, list[str]
     return parse(merged, Settings), list(dict.fromkeys(faults))
 
 
-def exclusions_in(file: Path) -> list[str]:
+def exclusions_in(file: Path, encoding: str = "auto") -> list[str]:
     """A file's `index.exclude`. Raises InputError for any slip that may have lost an exclusion."""
-    text, layer = _read(file)
+    text, layer = _read(file, encoding)
     for key, value in _flatten({name: values or {"": ""} for name, values in layer.items()}):
         group = key.partition(".")[0]
         is_risky = group not in _GROUPS or (group == "index" and key != "index.")
@@ -87,7 +87,7 @@ def _project_file(root: Path) -> Path:
     return root / PROJECT_FILE
 
 
-def _read(path: Path) -> tuple[str, dict[str, Any]]:
+def _read(path: Path, encoding: str = "auto") -> tuple[str, dict[str, Any]]:
     """A file's text and its values."""
     text, is_users = "", path == config_file()
     try:
@@ -101,7 +101,7 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
             raise ValueError("it is not a regular file")
         if path.stat().st_size > _LARGEST_FILE:
             raise ValueError("it is larger than 32 KiB")
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes(), encoding)
         return text, tomllib.loads(text)
     except (OSError, ValueError, RecursionError) as error:
         last_line = text.rstrip().count("\n") + 1

@@ -50,7 +50,7 @@ class Patterns:
     """Judges an entry itself. Whoever walks a tree leaves out what is below it."""
 
     def __init__(self, lines: Iterable[str], base: str = "", fold_case: bool = False) -> None:
-        self._base = len(base)
+        self.base = base
         self._leads, self._runs = _compiled(tuple(lines), fold_case)
 
     @classmethod
@@ -68,7 +68,7 @@ class Patterns:
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """True: it is named. False: it is named after `!`. None: no pattern speaks of it."""
         if runs := self._runs[is_folder]:
-            relative = os.fsencode(path[self._base :])
+            relative = os.fsencode(path[len(self.base) :])
             name = relative.rfind(b"/") + 1
             for pattern, anchored, named in runs:
                 if pattern.fullmatch(relative, 0 if anchored else name):
@@ -76,7 +76,7 @@ class Patterns:
         return None
 
     def may_name_below(self, folder: str) -> bool:
-        relative = os.fsencode(folder[self._base :]) + b"/"
+        relative = os.fsencode(folder[len(self.base) :]) + b"/"
         return any(relative.startswith(lead) or lead.startswith(relative) for lead in self._leads)
 
 

@@ -23,8 +23,6 @@ _CONTROL_OR_BYTE = re.compile(f"{_CONTROL.pattern}|[\x80-\x9f]")  # of bytes rea
 
 def refusal(path: str, size: int, max_bytes: int) -> str | None:
     """Why a file is skipped, as far as that shows without reading it."""
-    if is_credential_file(path):
-        return REASON
     if _LOCK_FILE.search(path):
         return "lock file"
     if size > notebooks.MAX_BYTES and notebooks.is_notebook(path):
@@ -43,10 +41,10 @@ def is_binary(text: str) -> bool:
 
 def text_refusal(path: str, text: str) -> str | None:
     """Why a file is skipped, as its text shows."""
-    if is_binary(text):
-        return BINARY
     if is_credential_file(path, text):
         return REASON
+    if is_binary(text):
+        return BINARY
     if "\0" in text[:8192]:
         return "binary in part: a NUL stands in its text"
     if len(text) > 2000 and not _PROSE_NAME.search(path):

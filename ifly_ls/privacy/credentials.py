@@ -1,23 +1,57 @@
-"""Literal credentials inside ordinary files, and the text without them."""
+"""Literal credentials inside ordinary files, and the text without them.
+
+A value is one if its look (`values.py`) and the claim of the text around it (`surroundings.py`)
+add up. Tokens of a well-known shape and passwords in addresses need no more evidence.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import re2
 
-from ifly_ls.privacy.files import is_prose, is_source, is_wording
-from ifly_ls.privacy.literals import could_be_credential, is_stand_in, kind_of
+from ifly_ls.privacy import labels, paths
+from ifly_ls.privacy.blocks import BLOCK_SIGN, REACH, Span, block_at, is_credential
+from ifly_ls.privacy.labels import Claim
+from ifly_ls.privacy.literals import Literal, literals
+from ifly_ls.privacy.surroundings import CONTINUES, OPEN_END, ROWS_ABOVE, claim_on
 from ifly_ls.privacy.tokens import SHAPES
+from ifly_ls.privacy.values import look_of
+
+__all__ = ["HIDDEN", "REACH", "hide", "hide_rows", "holds_hidden"]
 
 HIDDEN = "<hidden>"
-Span = tuple[int, int]
-_LOOK_BACK = 200  # characters before a name that can show what it is
 
-_NAMED = r"(?i:pass|pw|secret|token|key|credential|auth|密码|口令|密钥|令牌)"
 _TOKEN = rf"\b(?:{'|'.join(SHAPES.values())})"
-_LOGIN_SIGN = r"://[^\s/]*:\S*@|@tcp\(|Bearer |Basic |curl .*(?:-u|--user) |(?i:identified by)"
-_TOKEN_SIGN = re.sub(r"\{\d\d+,?\}", "{6}", _TOKEN)  # long counted repeats swell an automaton
+_TOKENS = re.compile(_TOKEN, re.ASCII)
+_IN_ADDRESS = re.compile(
+    r"""://[^\s/:"'`]{0,100}+:(?!\d{1,5}[/?\#])([^\s"'`]{1,200})@[\w\[$%{]
+    | ://([\w-]{20,200})@ | \b\w{1,100}+:([^\s"'`]{1,200})@(?:tcp|unix)\(
+    | (?:sqlplus|thin:|\b(?:imp|exp)dp)\ ?[^/\n]{1,40}/([^\s"'`]{1,200})@""",
+    re.VERBOSE,
+)
+_SHAPE_SIGN = "|".join(
+    [
+        re.sub(r"\{\d\d+,?\}", "{6}", _TOKEN),  # long counted repeats swell an automaton
+        r"://[^\s/]*(?::\S*)?@|@(?:tcp|unix)\(|sqlplus|thin:|(?:imp|exp)dp",
+    ]
+)
+_COMMAND = r"\s(?:-[pPwau]|--user)|(?i:identified )"
+_NAME = rf"(?i:pass|pw|secret|token|key|auth|cred|{labels.PASSWORD_ABROAD}|{labels.SECRET_ABROAD})"
+_WORD = rf"{_NAME}|(?i:{labels.LOGIN}|psk|bearer|salt|sign|hmac|jwt|crypt|cipher|fernet|client)"
+_QUOTED = r"""["'`][^\s"'`]{4}"""
+_IN_SOURCE = [
+    rf"(?:{_WORD}).*{_QUOTED}",
+    rf"""(?:{_WORD})[\w"'\].:]*[ \t]*(?:[=:(][ \t(]*| do|["'],|["'] \{{)$""",
+    rf"""["'`].*(?:{_COMMAND}|(?i:bearer) )|["'](?:root|admin)["'],""",
+    rf"(?i:{labels.PASSWORD}|secret|api.?key|token|login)\w*(?:[:=：]| is) ?"
+    r"(?:\w+ ?/ ?)?[^\s.(]{6}",
+]
+_IN_TEXT = [_WORD, _COMMAND, r"(?i:user|admin|root|secure|community)"]
+_LONG_ROW = 2000  # as in minified code, where only what follows a name is looked at
+_NAMED_IN_LONG_ROW = re.compile(r"""(?i)(?:pass\w*|pwd|secret|token|key)\\?["']?\s?[:=]""")
 
 
 def _automaton(pattern: str) -> Any:
@@ -27,137 +61,109 @@ def _automaton(pattern: str) -> Any:
 
 
 # RE2 finds the few rows that are worth a closer look.
-_ROWS_OF_SOURCE, _ROWS_OF_TEXT = (
-    _automaton(rf"(?m)(?:{named}|{_TOKEN_SIGN}|{_LOGIN_SIGN}).*")
-    for named in (rf"""{_NAMED}(?:.*["'`]|\w*=\S|\w*[ \t]*[=:][ \t]*\(?$)""", _NAMED)
+_SHAPED = _automaton(_SHAPE_SIGN)
+_ROWS_OF_TEXT, _ROWS_OF_SOURCE = (
+    _automaton(rf"(?m)(?:{'|'.join([*signs, _SHAPE_SIGN, BLOCK_SIGN, 'Пароль'])}).*")
+    for signs in (_IN_TEXT, _IN_SOURCE)
 )
-_SHAPED = _automaton(f"{_TOKEN_SIGN}|{_LOGIN_SIGN}")
-
-_TOKENS = re.compile(_TOKEN, re.ASCII)
-_LOGINS = re.compile(
-    r"""://[^\s/:"'`]{0,100}+:([^\s"'`/?#]{1,200})@[\w\[$%{]  # in a URL
-    | \b\w{1,100}+:([^\s"'`]{1,200})@tcp\(  # in Go's addresses of MySQL
-    | \b(?:Bearer|Basic)\ (?=[\w.+/=~-]{0,99}?(?:[\d=]|[a-z][A-Z]+[a-z]+[A-Z]))([\w.+/=~-]{12,}+)
-    | \bcurl\ .{0,300}?(?:-u|--user)\ ["']?[\w.@-]++:([^\s"']++)
-    | (?i:identified\ by)\ '([^'\n]++)'""",
-    re.VERBOSE,
-)
-_NAME_END = re.compile(rf"{_NAMED}[\w.-]{{0,40}}+")
-_NOT_NAME = re.compile(r"[^\w.-]+")
-_STRING = r"""(?:[bruLN@]{1,2}|\[\]byte\()?(?P<quote>"{3}|'{3}|\\?["'`])
-    (?P<value>(?:\\.|[^\n]){1,4000}?)(?P=quote)"""
-_VALUE_BELOW = r"""["']?[,:]?(?:[ ]?\{)?\n[ \t]*"?(?:value|default)"?[ \t]*[:=][ \t]*"""
-# How a string is given to the name that has just ended.
-_ASSIGNED = re.compile(
-    rf"""(?: \\?["'`]?[\])]{{0,2}}[ \t]*
-             (?: (?:\[\d*\]|:[ \t]*[\w&'.\[\]| ]{{1,30}}?|\ string|\{{[^{{}}\n]*\}})?[ \t]*
-                 (?:[:?!=]?==?|=>|<-|\|\||\?\?|\bor\b) | : )
-             \s*(?:(?:[\w.]*(?:Secret|String)\w*)?\(\s*)?
-           | ["'][ \t/]*(?:\n[ \t]*)?value= | {_VALUE_BELOW}
-         ){_STRING}""",
-    re.VERBOSE,
-)
-_PASSED = re.compile(rf"""(?:["'],[ \t]*(?:default=)?|\(|[ \t]+){_STRING}""", re.VERBOSE)
-_BARE_VALUE = r"(?P<value>[^\s\"'`{\[(|>&*#<][^\s\"'`]*?)"
-# In configuration, scripts and prose, where a value needs no quotes.
-_BARE = re.compile(
-    rf"""(?: ["']?[ \t]*(?::?=|[:：])[ \t]*(?:[|>]-?\n[ \t]+)? | {_VALUE_BELOW} )
-         {_BARE_VALUE}[ \t]*(?:[,\\]?$|[ \t]\#)""",
-    re.VERBOSE | re.MULTILINE,
-)
-_ELEMENT = re.compile(r"[\"']?>\s*(?P<value>[^<>\s]+)\s*</")
-# In a command, a connection string or a query, which may stand inside any file.
-_INLINE = re.compile(
-    r"(?:=|:-|[ \t]+)(?P<value>[^\s\"'`;&,()\[\]{}<>\\=]+={0,2})(?![^\s\"'`;&\\}])"
-)
-_CODE = re.compile(r"[A-Za-z_]\w*(\.\w+)*[(\[].*|[a-z_]+(\.[A-Za-z_]\w*)+;?|[!$].*")
 
 
 def hide(text: str, path: str = "") -> str:
     """With `<hidden>` for each literal credential. Rows stay, and hiding twice changes nothing."""
-    data, lines = text.encode("utf-8", "replace"), list[str]()
-    row = offset = 0
-    for found in (_ROWS_OF_SOURCE if is_source(path) else _ROWS_OF_TEXT).finditer(data):
-        row, offset = row + data.count(b"\n", offset, found.start()), found.start()
-        lines = lines or text.split("\n")
-        pair = "\n".join(lines[row : row + 2])  # a value may stand below its name
-        if spans := sorted(_credentials(pair, len(lines[row]), path)):
-            lines[row : row + 2] = _replaced(pair, spans).split("\n")
-    return "\n".join(lines) if lines else text
+    marked = _marked_rows(text, paths.is_source(path))
+    if not marked:
+        return text
+    rows, spans = text.split("\n"), defaultdict(list)
+    for span in _credentials(rows, marked, path):
+        spans[span.row].append(span)
+    for row, found in spans.items():
+        rows[row] = _replaced(rows[row], sorted(found))
+    return "\n".join(rows) if spans else text
+
+
+def hide_rows(rows: Sequence[str], start: int, stop: int, path: str) -> list[str]:
+    """These rows, as `hide` gives them, from the `REACH` rows around them and a table's header."""
+    first = max(start - REACH, 0)
+    header = rows[:1] if first else []
+    around = hide("\n".join([*header, *rows[first : stop + REACH]]), path).split("\n")
+    return around[len(header) :][start - first : min(stop, len(rows)) - first]
 
 
 def holds_hidden(text: str) -> bool:
     return HIDDEN in text
 
 
+def _marked_rows(text: str, is_source: bool) -> list[int]:
+    data, marked = text.encode("utf-8", "replace"), list[int]()
+    row = offset = 0
+    for found in (_ROWS_OF_SOURCE if is_source else _ROWS_OF_TEXT).finditer(data):
+        row, offset = row + data.count(b"\n", offset, found.start()), found.start()
+        marked.append(row)
+    return marked
+
+
+def _credentials(rows: list[str], marked: list[int], path: str) -> Iterator[Span]:
+    done = -1
+    for at in marked:
+        yield from block_at(rows, at)
+        if _SHAPED.search(rows[at].encode("utf-8", "replace")):
+            yield from _shaped(rows[at], at)
+        last = _last_row(rows, at)
+        for row in range(max(at, done + 1), last + 1):
+            yield from _claimed(rows, row, path)
+        done = max(done, last)
+
+
+def _last_row(rows: list[str], at: int) -> int:
+    """Of the statement or block that this row begins, as far as its words can speak for it."""
+    last, is_open = at, OPEN_END.search(rows[at][-80:])
+    for row in range(at + 1, min(at + ROWS_ABOVE + 1, len(rows))):
+        if CONTINUES.match(rows[row]) or is_open:
+            last = row
+    return last
+
+
+def _shaped(text: str, row: int) -> Iterator[Span]:
+    for token in _TOKENS.finditer(text):
+        # Words joined by hyphens can begin like a token: `sk-fading-circle-wrapper`.
+        if not re.fullmatch(r"[a-z]{2,4}(-[a-z]{1,12})+|.{2,12}[xX]{12,}|.*EXAMPLE", token[0]):
+            yield Span(row, *token.span())
+    for login in _IN_ADDRESS.finditer(text):
+        if look_of(login[login.lastindex or 0]):
+            yield Span(row, *login.span(login.lastindex or 0))
+
+
+def _claimed(rows: list[str], row: int, path: str) -> Iterator[Span]:
+    text, done = rows[row], 0
+    for literal in _literals(text, paths.is_source(path)):
+        value = text[literal.start : literal.end]
+        if literal.start < done or not (look := look_of(value)):
+            continue
+        claim = claim_on(literal, text, rows[max(row - ROWS_ABOVE, 0) : row])
+        is_wording = value.replace(" ", "").isalpha() and (
+            value.istitle() or paths.is_translation(path)
+        )
+        if literal.may_be_code:
+            claim = Claim.HINT if claim >= Claim.NAMED else Claim.NONE
+        elif is_wording:
+            claim = min(claim, Claim.HINT)
+        if is_credential(look, claim):
+            done = literal.end
+            yield Span(row, literal.start, literal.end)
+
+
+def _literals(text: str, is_source: bool) -> Iterator[Literal]:
+    if len(text) < _LONG_ROW:
+        yield from literals(text, is_source, 0, len(text))
+    else:
+        for name in _NAMED_IN_LONG_ROW.finditer(text):
+            yield from islice(literals(text, is_source, name.end(), name.end() + _LONG_ROW), 1)
+
+
 def _replaced(text: str, spans: list[Span]) -> str:
     kept, done = [], 0
-    for start, end in spans:
+    for _, start, end in spans:
         if start >= done:
             kept += [text[done:start], HIDDEN]
         done = max(done, end)
     return "".join([*kept, text[done:]])
-
-
-def _credentials(text: str, row_end: int, path: str) -> Iterator[Span]:
-    """Those that begin, or whose name stands, before `row_end`."""
-    if _SHAPED.search(text[:row_end].encode("utf-8", "replace")):
-        yield from _shaped(text[:row_end])
-    for found in _NAME_END.finditer(text, 0, row_end):
-        before = text[max(found.start() - _LOOK_BACK, 0) : found.end()]
-        name = _NOT_NAME.split(before)[-1]
-        if kind_of(name):
-            for given, is_assigned in _values(
-                before.removesuffix(name), name, text, found.end(), path
-            ):
-                if could_be_credential(name, given["value"], is_assigned):
-                    yield given.span("value")
-
-
-def _shaped(row: str) -> Iterator[Span]:
-    """Credentials that need no name: tokens of a known shape, and passwords in addresses."""
-    for token in _TOKENS.finditer(row):
-        # Words joined by hyphens can begin like a token: `sk-fading-circle-wrapper`.
-        if not re.fullmatch(r"[a-z]{2,4}(-[a-z]{1,12})+|.{2,12}[xX]{12,}", token[0]):
-            yield token.span()
-    for login in _LOGINS.finditer(row):
-        group = login.lastindex or 0
-        if not is_stand_in(login[group]):
-            yield login.span(group)
-
-
-def _values(
-    before: str, name: str, text: str, end: int, path: str
-) -> Iterator[tuple[re.Match[str], bool]]:
-    """What may be given to the name that ends here, and whether it surely is its literal."""
-    is_plain = not (is_source(path) or is_prose(path) or is_wording(path))
-    if found := _ASSIGNED.match(text, end):
-        is_choice = before.endswith(("? '", '? "'))  # the colon is that of `a ? "b" : "c"`
-        yield found, not (is_choice or is_wording(path))
-    elif found := _PASSED.match(text, end):
-        is_setter = name.rpartition(".")[2].lower().startswith(("set", "with"))
-        is_argument = before.endswith(("('", '("'))  # and not one of a list of names
-        is_defined = name.isupper() and (is_argument or text[end] in " \t")
-        if is_setter or is_defined or is_argument or name.startswith("--"):
-            yield found, is_setter or is_defined
-    elif found := _ELEMENT.match(text, end):
-        yield found, is_plain
-    elif not is_source(path) and (found := _BARE.match(text, end)):
-        if not _CODE.fullmatch(found["value"]):
-            yield found, is_plain
-    elif found := _INLINE.match(text, end):
-        is_option = name.startswith("-") or before.endswith("ENV ")
-        is_in_string = not is_source(path) or any(before.count(quote) % 2 for quote in "\"'`")
-        is_set = text[end] not in " \t" and (name.isupper() or is_in_string)
-        if (is_option or is_set) and not _CODE.fullmatch(found["value"]):
-            yield found, before.endswith((";", "; ", "ENV ")) or (is_plain and name.isupper())
-
-
-REACH = 30  # rows around a value that can show what it is
-
-
-def hide_rows(rows: Sequence[str], start: int, stop: int, path: str) -> list[str]:
-    """These rows of a text, as `hide` would give them. Only `REACH` more on each side are read."""
-    first = max(start - REACH, 0)
-    around = hide("\n".join(rows[first : stop + REACH]), path).split("\n")
-    return around[start - first : min(stop, len(rows)) - first]

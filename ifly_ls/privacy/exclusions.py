@@ -7,7 +7,9 @@ be read never widen what is shown: the last good ones stay, and without any, all
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ifly_ls.core import layers
@@ -15,9 +17,12 @@ from ifly_ls.core.errors import InputError
 from ifly_ls.core.files import Skipped
 from ifly_ls.core.folders import config_file
 from ifly_ls.core.patterns import Patterns, read_rules
+from ifly_ls.core.text import printable
 
 IGNORE_FILE = ".iflyignore"
 _FOLD_CASE = sys.platform in ("darwin", "win32")
+_ENCODINGS = ["gb18030", "cp950", "cp932", "euc_jp", "cp949", "cp874", "koi8_r", "mac_roman"]
+_ENCODINGS += [f"cp{page}" for page in (850, 866, *range(1250, 1259))]
 _Layers = tuple[Patterns, ...]  # the strongest first
 
 
@@ -41,7 +46,7 @@ class Exclusions:
         self.files_above: list[Path] = [config_file()]  # no watch on the root sees these
         self._root = _as_folder(root)
         self._last_good: dict[Path, list[str]] = dict(earlier._last_good) if earlier else {}
-        users = [] if own_rules_only else self._read(config_file(), layers.exclusions_in, "")
+        users = [] if own_rules_only else self._read(config_file(), _excluded_by_settings, "")
         self._users = [*users, *patterns] if users is not None else []
         self._known: dict[str, tuple[_Layers, _Layers] | None] = {
             "": None if self.fault else ((), ())
@@ -74,7 +79,7 @@ class Exclusions:
 
     def _enter(self, above: tuple[_Layers, _Layers], folder: str) -> tuple[_Layers, _Layers] | None:
         ignored = self._read(Path(folder, IGNORE_FILE), _ignore_rules, folder)
-        excluded = self._read(Path(folder, layers.PROJECT_FILE), layers.exclusions_in, folder)
+        excluded = self._read(Path(folder, layers.PROJECT_FILE), _excluded_by_settings, folder)
         if ignored is None or excluded is None:
             return None
         ignore_files, settings = above
@@ -114,14 +119,47 @@ def is_surely_excluded(file: Path, patterns: Iterable[str] = ()) -> bool:
 
 def _ignore_rules(file: Path) -> list[str]:
     try:
-        return read_rules(file)
+        lines = read_rules(file)
     except Skipped as reason:
         raise InputError(f"{file} is {reason}.") from None
+    return [spelling for line in lines for spelling in _in_any_encoding(line)]
+
+
+def _excluded_by_settings(file: Path) -> list[str]:
+    patterns = layers.exclusions_in(file)
+    if not all(map(str.isascii, patterns)):
+        patterns = [spelling for pattern in patterns for spelling in _in_any_encoding(pattern)]
+        for encoding in _ENCODINGS:
+            with suppress(InputError):
+                patterns += layers.exclusions_in(file, encoding)
+    return list(dict.fromkeys(patterns))
+
+
+def _in_any_encoding(text: str) -> list[str]:
+    """A few words are too few to tell their encoding, and a wrong guess would exclude nothing."""
+    if text.isascii():
+        return [text]
+    data = text.encode("utf-8", "surrogateescape")
+    return list(dict.fromkeys([text, *(data.decode(name, "replace") for name in _ENCODINGS)]))
+
+
+def _spellings_of_name(path: str) -> Iterator[str]:
+    is_unicode = printable(path) == path
+    return map(_composed, [path] if is_unicode else _in_any_encoding(path))
+
+
+def _composed(text: str) -> str:
+    """macOS keeps the accents of a name apart from their letters."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _names(rules: tuple[_Layers, _Layers], path: str, is_folder: bool) -> bool:
     for stack in rules:
-        verdicts = (patterns.verdict(path, is_folder) for patterns in stack)
+        verdicts = (
+            patterns.verdict(patterns.base + spelling, is_folder)
+            for patterns in stack
+            for spelling in _spellings_of_name(path[len(patterns.base) :])
+        )
         if next((verdict for verdict in verdicts if verdict is not None), False):
             return True
     return False
@@ -129,7 +167,9 @@ def _names(rules: tuple[_Layers, _Layers], path: str, is_folder: bool) -> bool:
 
 def _compiled(patterns: list[str], folder: str) -> Patterns:
     return Patterns(
-        (p for pattern in patterns for p in _readings(pattern, folder)), folder, _FOLD_CASE
+        (_composed(p) for pattern in patterns for p in _readings(pattern, folder)),
+        folder,
+        _FOLD_CASE,
     )
 
 

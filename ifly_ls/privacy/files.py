@@ -1,121 +1,117 @@
-"""Files that exist to hold credentials, known by their kind of name or by their text."""
+"""Files that exist to hold credentials. A name raises the question, and the text settles it."""
 
-import base64
 import re
-from functools import lru_cache
+
+from ifly_ls.privacy.blocks import KEY_SIGN, is_credential
+from ifly_ls.privacy.credentials import HIDDEN, hide
+from ifly_ls.privacy.labels import Claim, claim_of
+from ifly_ls.privacy.paths import is_prose, is_source, is_translation, original_name
+from ifly_ls.privacy.values import Look, look_of
 
 REASON = "secret: it may hold credentials"
 
-_SOURCE = re.compile(
-    r"\.(py[iwx]?|ipynb|[cm]?[jt]sx?|vue|svelte|astro|java|kts?|scala|groovy|gradle|go|rs|rb|php"
-    r"|[ch](c|h|pp|xx)?|cs|fs|vb|mm?|swift|dart|exs?|erl|hs|ml|clj|lua|p[lm]|r|jl|zig|nim|s"
-    r"|proto|tf|s?css|html?)$"
-)
-_PROSE = re.compile(r"\.(mdx?|markdown|rst|adoc|tex)$")
-# What editors, file managers and scripts add to a copy's name.
-_BACKUP = re.compile(
-    r"(~+|#|[._ -](bak|backup|bkp|old|orig|save|sw[a-p]|te?mp|copy|new|dist|rej|disabled)"
-    r"|[._ -]\(?\d[\dtz:_-]*\)?)$"
-)
 _VARIANT = r"([._ -].*)?"  # as in `secrets.prod.yaml` and `.npmrc-work`
-_DATA = r"\.(json|ya?ml|toml|ini|xml|properties|txt|csv|cfg|conf|config|env|enc|b64|base64)"
-_LOGINS = r"(secrets?|credentials?|creds|passwords?|passwd|(api|access|secret|private)[._-]?keys?)"
-
 # Each is matched against a whole name, in lower case and without a backup's ending.
-_ALWAYS = re.compile(
-    rf"""\.env(rc)?{_VARIANT} | \.flaskenv | \.dev\.vars{_VARIANT}
-    | [._]netrc{_VARIANT}
-    | \.(npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|dockercfg|s3cfg|boto){_VARIANT}
-    | \.(terraformrc|vault[._-](token|pass(word)?)|authinfo|sentryclirc){_VARIANT}""",
+_DOT_FORMATS = re.compile(
+    rf"""(\.env(rc)? | \.flaskenv | \.dev\.vars | [._]netrc | \.vault[._-](token|pass(word)?)
+    | \.(npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|dockercfg|s3cfg|boto)
+    | \.(terraformrc|authinfo|sentryclirc)){_VARIANT}""",
     re.VERBOSE | re.DOTALL,
 )
-_UNLESS_SOURCE = re.compile(
-    rf"""(.*\.env|env\.(local|dev|prod|stag)\w*){_VARIANT} | local\.settings\.json  # environments
-    | appsettings\.(prod|stag|local|secret)\w*\.json
-    | id_(rsa|dsa|ecdsa|ed25519){_VARIANT}(?<!\.pub)  # private keys
+_FORMATS = re.compile(
+    rf"""(.*\.env|env\.(local|dev|prod|stag)\w*){_VARIANT}(?<!\.json) | htpasswd | pgpass\.conf
+    | id_(rsa|dsa|ecdsa|ed25519){_VARIANT}(?<!\.pub)
     | .*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|keytab|kdbx|ovpn)(\.(b64|base64|txt|enc))?
-    | (.*[._-])?kube[._-]?config{_VARIANT} | rclone\.conf  # clusters and clouds
-    | (client_secrets?|service[-_]?account).*\.json
-    | .*\.(tfvars|tfstate){_VARIANT}  # Terraform
-    | (.*[._-])?{_LOGINS}([._ -].*)?{_DATA} | (.*[._-])?{_LOGINS} | \.?token(\.txt)?""",
+    | (.*[._-])?kube[._-]?config(\.\w+)* | rclone\.conf | .*\.(tfvars|tfstate){_VARIANT}""",
     re.VERBOSE | re.DOTALL,
 )
 _LOGIN_FOLDER = re.compile(r"(^|/)(\.(ssh|aws|azure|gnupg|kube)|\.config/(gcloud|gh))/")
-_SECRETS_FOLDER = re.compile(
-    r"(^|/)[._]?(secrets?|credentials|creds)([._-](bak|old|local|prod\w*|\d+))?/"
+_PUBLIC = re.compile(
+    r"(.*[._-])?(example|sample|template|te?mpl|tpl|dist|j2|pub)(\.\w+)?|known_hosts"
 )
-_OF_A_PACKAGE = re.compile(
-    r"readme.*|(package|tsconfig)\.json|(cargo|pyproject)\.toml|go\.mod|makefile"
-)
-# Manuals and translations may be about secrets.
-_WORDING_FOLDER = re.compile(r"(^|/)(docs?|locales?|i18n|l10n|langs?|translations?)/")
+_DATA = r"\.(json|ya?ml|toml|ini|properties|txt|csv|cfg|conf|enc|b64|base64)"
+_SECRETS = r"(secrets?|credentials?|creds|passwords?|passwd|tokens?|(api|access)[._-]?keys?)"
+_HOLDS_SECRETS = re.compile(rf"(^|/)[._]?{_SECRETS}([._-]\w+)?/|{_SECRETS}((\.\w+)*{_DATA})?$")
+_DEPLOYED_SETTINGS = re.compile(r"(local\.settings|appsettings\.(prod|stag|local)\w*)\.json")
+_MENTIONS_SECRETS = re.compile(r"(?i)pass|pw|secret|token|key|cred|settings")
 
-# The header alone is common in code that handles keys; the key's own text must follow it.
-_PRIVATE_KEY = re.compile(
-    r"PRIVATE KEY( BLOCK)?-----"
-    r"(\\[rn]|[\s\"'+,#/*>]|[\w-]{1,20}: .{0,80}\n){0,80}+[A-Za-z0-9+/]{16}"
-    r"|PuTTY-User-Key-File-\d: [\w-]+\nEncryption:"
-)
-_IN_BASE64 = [  # a private key's header, at each of the three offsets that it can have
-    base64.b64encode(b" " * offset + b"PRIVATE KEY-----")[4 * bool(offset) : -4].decode()
-    for offset in range(3)
-]
-_KEY_SIGNS = ("PRIVATE KEY", "PuTTY-User-Key", *_IN_BASE64)  # far quicker to find than the keys
-_ENCODED_KEY = re.compile(rf"({'|'.join(_IN_BASE64)})[A-Za-z0-9+/\s]{{48}}")
+_REFERENCE = re.compile(r"\$[{(A-Za-z_]|\{\{|\bop://|\b(vault|ref\+\w+|arn|ssm):|^(use|layout) ")
+_LONGEST_KEY = 20_000
+_KEY_SIGN = re.compile(KEY_SIGN)
 # Logins that tools write under any name. A file is of a kind if it has all of its marks.
 _DATA_KINDS = [
     [re.compile(mark, re.MULTILINE) for mark in marks]
     for marks in (
         (r"""current-context["']?:""", r"""kind["']?: *["']?Config\b""", r"""\busers["']?:"""),
-        (r"kind: *Secret *$", r"^(data|stringData): *\n +[\w.-]+: *[^\s{$<]"),
         (r'"terraform_version":', r'"(lineage|serial|values)":'),
         (r'"auths": *\{', r'"(auth|identitytoken)": *"\w'),
         (r'"kty": *"', r'"[dk]": *"[\w-]{20}'),
+        (r'"service_account"', r"PRIVATE KEY-----"),
     )
 ]
 
 
-def is_credential_file(path: str, text: str = "") -> bool:
-    """`path` has `/` between its parts. Without `text`, only the name is judged."""
-    if _has_credential_name(path.lower()):
-        return True
-    if not text:
+def is_credential_file(path: str, text: str) -> bool:
+    """`path` has `/` between its parts."""
+    name = original_name(path)
+    if _is_of_credential_format(path):
+        return not _holds_only_references(path, text)
+    if is_source(path) or is_prose(path) or _PUBLIC.fullmatch(name):
         return False
-    if any(sign in text for sign in _KEY_SIGNS) and (
-        _PRIVATE_KEY.search(text) or _ENCODED_KEY.search(text)
-    ):
+    if _is_mostly_a_key(text) or any(all(m.search(text) for m in kind) for kind in _DATA_KINDS):
         return True
-    is_data = not (is_source(path) or is_prose(path))
-    return is_data and any(all(mark.search(text) for mark in marks) for marks in _DATA_KINDS)
+    return is_suspect(path) and _holds_a_secret(path.lower(), text)
 
 
-def is_source(path: str) -> bool:
-    return bool(_SOURCE.search(_original_name(path.lower())))
+def is_suspect(path: str) -> bool:
+    """Whether the path alone is a reason to look at the text before anything else is done."""
+    is_data = not (is_source(path) or is_prose(path) or is_translation(path))
+    return _is_of_credential_format(path) or (is_data and bool(_MENTIONS_SECRETS.search(path)))
 
 
-def is_prose(path: str) -> bool:
-    return bool(_PROSE.search(_original_name(path.lower())))
-
-
-def is_wording(path: str) -> bool:
-    """Whether a file's values are likely to be words for people, as in a translation."""
-    return bool(_WORDING_FOLDER.search(path.lower()))
-
-
-def _has_credential_name(path: str) -> bool:
-    name = _original_name(path)
-    if _ALWAYS.fullmatch(name) or _LOGIN_FOLDER.search(path):
-        return True
-    if _SOURCE.search(name) or name.endswith((".sh", ".sql")) or _OF_A_PACKAGE.fullmatch(name):
+def _is_of_credential_format(path: str) -> bool:
+    name = original_name(path)
+    if _PUBLIC.fullmatch(name):
         return False
-    if _PROSE.search(name):
-        return bool(_SECRETS_FOLDER.search(path)) and not is_wording(path)
-    return bool(_SECRETS_FOLDER.search(path) or _UNLESS_SOURCE.fullmatch(name))
+    if _DOT_FORMATS.fullmatch(name) or _LOGIN_FOLDER.search(path.lower()):
+        return True
+    is_text = is_source(path) or is_prose(path) or name.endswith((".sh", ".sql"))
+    return not is_text and bool(_FORMATS.fullmatch(name))
 
 
-@lru_cache(maxsize=64)
-def _original_name(path: str) -> str:
-    name = path.rpartition("/")[2].lstrip("#")
-    while backup := _BACKUP.search(name, 1):
-        name = name[: backup.start()]
-    return name
+def _holds_only_references(path: str, text: str) -> bool:
+    if original_name(path).endswith((".pem", ".key")):
+        return "-----BEGIN " in text and "PRIVATE KEY" not in text
+    settings = [] if "\0" in text else _settings(text)
+    literal = [setting for setting in settings if not _REFERENCE.search(" ".join(setting))]
+    if len(literal) == len(settings) and not path.endswith(".npmrc"):  # it mostly has no login
+        return False
+    return hide(text) == text and not any(
+        look_of(value) or (value and claim_of(key) > Claim.HINT) for key, value in literal
+    )
+
+
+def _is_mostly_a_key(text: str) -> bool:
+    is_key = len(text) < _LONGEST_KEY and _KEY_SIGN.search(text)
+    return bool(is_key) and len(hide(text).replace(HIDDEN, "")) < 0.6 * len(text)
+
+
+def _holds_a_secret(path: str, text: str) -> bool:
+    """In a file that is named after secrets, a value needs no name of its own."""
+    name, parts = original_name(path), text.split(maxsplit=1)
+    is_named = bool(_HOLDS_SECRETS.search(f"{path.rpartition('/')[0]}/{name}"))
+    if len(parts) == 1:
+        claim = Claim.PASSWORD if is_named else claim_of(name.rpartition(".")[0] or name)
+        return is_credential(look_of(parts[0].rpartition(":")[2]), claim)
+    if not (is_named or _DEPLOYED_SETTINGS.fullmatch(name)):
+        return False
+    shown = hide(text, path)
+    is_left = any(look_of(value) >= Look.LIKELY for _, value in _settings(shown))
+    return is_left or (is_named and shown != text)
+
+
+def _settings(text: str) -> list[tuple[str, str]]:
+    """Each row's name and value. A row of one word is a value."""
+    rows = (row.strip().removeprefix("export ").removeprefix("- ") for row in text.split("\n"))
+    pairs = (re.split(r"\s*=\s*|:\s+|\s+", row, maxsplit=1) for row in rows if row[:1] not in "#;")
+    return [("".join(pair[:-1]).strip("\"'"), pair[-1].strip("\"',")) for pair in pairs]

@@ -26,6 +26,7 @@ class Block:
     first: int = 0  # row, from 0
     above: str = ""  # the neighbouring blocks, which may show that a value is a credential
     below: str = ""
+    header: str = ""  # the file's first row, which may name a table's columns
 
     @property
     def end(self) -> int:
@@ -38,6 +39,7 @@ class Block:
     def shared(self, start: int, stop: int) -> list[str]:
         """These of its rows as they may leave the machine."""
         above = self.above.rsplit("\n", REACH + 1)[-REACH - 1 : -1] if start < REACH else []
+        above = [self.header, *above] if self.first else above
         below = self.below.split("\n", REACH)[:REACH] if stop + REACH > len(self.rows) else []
         start, stop = len(above) + start, len(above) + min(stop, len(self.rows))
         return hide_rows([*above, *self.rows, *below], start, stop, self.path)
@@ -45,11 +47,12 @@ class Block:
 
 def blocks_of(root: Path, path: str, encoding: str) -> Iterator[Block]:
     """Raises Skipped for what is no text, or a credential file."""
-    first, above = 0, ""
+    first, above, header = 0, "", ""
     for text, below in pairwise(chain(_texts(root / path, encoding), [""])):
         if not first and is_credential_file(path, text):
             raise Skipped(REASON)
-        yield (block := Block(path, text, first, above, below))
+        header = header if first else text.partition("\n")[0]
+        yield (block := Block(path, text, first, above, below, header))
         first, above = block.end, text
 
 

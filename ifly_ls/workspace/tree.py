@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +12,13 @@ from pathlib import Path
 from cachetools.func import ttl_cache
 
 from ifly_ls.core.errors import InputError
-from ifly_ls.core.files import IRREGULAR
+from ifly_ls.core.files import IRREGULAR, Skipped, read_bytes
 from ifly_ls.core.layers import PROJECT_FILE
 from ifly_ls.core.settings import IndexSettings
+from ifly_ls.core.text import decode
 from ifly_ls.index.admission import refusal
 from ifly_ls.privacy.exclusions import IGNORE_FILE, Exclusions
-from ifly_ls.privacy.files import REASON, is_credential_file
+from ifly_ls.privacy.files import REASON, is_credential_file, is_suspect
 from ifly_ls.workspace import git
 from ifly_ls.workspace.ignoring import RULE_FILE, Ignoring
 
@@ -109,7 +111,13 @@ class Tree:
         return verdict
 
     def is_secret(self, path: str) -> bool:
-        return is_credential_file(self._above + path)
+        """Only a file with a suspect name is read here. Others are judged when they are used."""
+        if not is_suspect(self._above + path):
+            return False
+        data = b""
+        with suppress(Skipped):
+            data = read_bytes(self._real / path, self.settings.max_file_bytes)
+        return is_credential_file(self._above + path, decode(data, self.settings.encoding))
 
     def _reshapes(self, listing: Listing, path: str) -> bool:
         folder, slash, name = path.rpartition("/")
@@ -143,6 +151,8 @@ class Tree:
         if not stat.S_ISREG(status.st_mode):
             # A link to a folder: that is indexed under its own name.
             return None if stat.S_ISDIR(status.st_mode) else listing.refuse(path, IRREGULAR)
+        if self.is_secret(path):
+            return listing.refuse(path, REASON)
         if reason := refusal(self._above + path, status.st_size, self.settings.max_file_bytes):
             return listing.refuse(path, reason)
         listing.stamps[path] = stamp(status)

@@ -87,9 +87,9 @@ def test_a_refused_batch_stores_nothing(member):
 
 def test_secrets_and_binaries_are_not_kept(member):
     ann = member("ann")
-    upload(ann, "app", {"config.py": "hunter2 = 1\n"})
+    upload(ann, "app", {"key.txt": "hunter2 = 1\n"})
     key = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow" * 10 + "\nhunter2\n"
-    repository = upload(ann, "app", {".env": "hunter2=1", "a.py": "\0hunter2", "config.py": key})
+    repository = upload(ann, "app", {".env": "hunter2=1", "a.py": "\0hunter2", "key.txt": key})
     assert (repository.files, paths(ann, "hunter2")) == (0, [])
     with pytest.raises(NotFound):
         ann.read("app", ".env")

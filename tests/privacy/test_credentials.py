@@ -1,12 +1,16 @@
 """Which values and files count as credentials. Every value here is invented."""
 
 import base64
+import random
+import re
+import string
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifly_ls.privacy.credentials import HIDDEN, hide
+from ifly_ls.privacy.credentials import HIDDEN, REACH, hide, hide_rows
 from ifly_ls.privacy.files import is_credential_file
 
 RANDOM = "q7Zr2LmX9vKp4TnB8wYc3HdF6sJg1AeU5oRi"
@@ -36,7 +40,7 @@ HIDDEN_VALUES = [
     ("settings.py", f'STRIPE_SECRET_LIVE = "«{RANDOM}»"'),
     ("settings.py", '密码 = "«marmalade7»"'),
     ("app.js", "const password = process.env.DB_PASSWORD || '«marmalade»';"),
-    ("app.js", "app.use(session({ secret: '«keyboard cat»' }))"),
+    ("app.js", "app.use(connect({ password: '«quince lantern»' }))"),
     ("app.ts", f"export const apiKey: string = `«{RANDOM}»`"),
     ("app.ts", f"init('«sk-proj-{RANDOM}»', '«AKIA{RANDOM[:16].upper()}»')"),
     ("main.go", 'dsn := "ann:«marmalade»@tcp(db:3306)/shop"'),
@@ -99,6 +103,53 @@ def test_code_that_only_handles_credentials_stays_whole(path, text):
     assert hide(text, path) == text
 
 
+LETTERS = string.ascii_letters + string.digits
+WORDS = ["Lantern", "Quince", "Thistle", "Otter", "Pebble", "Gazebo"]
+MAKERS = {
+    "§letters": lambda rng: "".join(rng.choices(LETTERS, k=14)),
+    "§symbols": lambda rng: "".join(rng.choices(LETTERS + "!@#$%^&*", k=16)),
+    "§hex": lambda rng: rng.randbytes(16).hex(),
+    "§base64": lambda rng: base64.b64encode(rng.randbytes(30)).decode(),
+    "§django": lambda rng: "".join(rng.choices(LETTERS[:26] + "0123456789!@#$%^&*(-_=+)", k=50)),
+    "§chosen": lambda rng: rng.choice(
+        [f"{rng.choice(WORDS)}{rng.randrange(10, 2030)}!", "".join(rng.sample(WORDS, 2)).lower()]
+    ),
+}
+# Each is a path and a text. `§kind` stands for a credential; a text without one is harmless.
+CASES = dict(
+    case.split("\n", 1)
+    for case in re.split("(?m)^== ", Path(__file__).with_name("cases.txt").read_text("utf-8"))[1:]
+)
+
+
+@pytest.mark.parametrize("path", CASES)
+def test_only_the_credential_is_hidden_whatever_its_value(path):
+    text, rng = CASES[path], random.Random(path)
+    kind = next((kind for kind in MAKERS if kind in text), None)
+    for _ in range(200 if kind == "§django" else 8 if kind else 1):
+        written = text.replace(kind, MAKERS[kind](rng)) if kind else text
+        expected = text.replace(kind, HIDDEN).replace("django-insecure-", "") if kind else text
+        assert not is_credential_file(path, written)
+        assert hide(written, path) == expected
+
+
+@pytest.mark.parametrize("path", ["tests/test_keys.py", "docs/keys.md"])
+def test_a_key_inside_a_file_hides_itself(path):
+    text = f'KEY = """\n{PEM}"""\nassert load(KEY)\n'
+    assert not is_credential_file(path, text)
+    assert hide(text, path) == text.replace(RANDOM * 2, HIDDEN)
+
+
+def test_a_secret_inside_a_document_hides_its_values_alone():
+    text = f"# Deploy\n```yaml\ndata:\n  db: {RANDOM}\nkind: Secret\n```\nApply it.\n"
+    assert hide(text, "deploy.md") == text.replace(RANDOM, HIDDEN)
+
+
+def test_a_few_rows_are_hidden_as_in_the_whole_text():
+    rows = ["name,password", *(f"ann,Quince{row}!" for row in range(3 * REACH))]
+    assert hide_rows(rows, 2 * REACH, 2 * REACH + 2, "users.csv") == [f"ann,{HIDDEN}"] * 2
+
+
 @given(st.lists(st.sampled_from([t for _, t in HIDDEN_VALUES + ORDINARY] + ["\n", '"', "é\f"])))
 def test_hiding_keeps_the_rows_and_is_done_after_once(pieces):
     text = "\n".join(pieces).replace("«", "").replace("»", "")
@@ -113,14 +164,27 @@ def test_hiding_keeps_the_rows_and_is_done_after_once(pieces):
         """
         .env .env~ .env.production.local #.env# prod.env docker.env.bak .npmrc.bak .pypirc _netrc
         kubeconfig.yaml prod.kubeconfig .kube/config terraform.tfvars.json prod.auto.tfvars
-        terraform.tfstate.1700000000.backup secrets.prod.yaml secrets/db_password.txt
-        .secrets/token appsettings.Production.json aws-credentials.csv db_password.txt id_rsa.old
-        server.key.b64 tls.pem.20240101 .aws/config service-account-prod.json
+        terraform.tfstate.1700000000.backup id_rsa.old server.key.b64 tls.pem.20240101 .aws/config
         """
     ),
 )
-def test_credential_files_are_known_by_their_kind_of_name(path):
-    assert is_credential_file(path) and is_credential_file(f"deploy/{path}")
+def test_credential_formats_are_known_by_their_kind_of_name(path):
+    assert is_credential_file(path, "a = b\n") and is_credential_file(f"deploy/{path}", "")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("secrets/db_password.txt", "marmalade\n"),
+        (".secrets/token", RANDOM),
+        ("secrets.prod.yaml", f"stripe: {RANDOM}\nregion: eu\n"),
+        ("rsyncd.secrets", "mirror:Quince77\n"),
+        (".env", "URL=${BASE}/v1\nMAPS=marmalade\n"),
+        (".npmrc", "//host/:_authToken=abc\n"),
+    ],
+)
+def test_a_telling_name_and_a_telling_text_make_a_credential_file(path, text):
+    assert is_credential_file(path, text)
 
 
 @pytest.mark.parametrize(
@@ -129,13 +193,13 @@ def test_credential_files_are_known_by_their_kind_of_name(path):
         """
         secrets.py secrets/__init__.py secrets/manager.go credentials.ts env.d.ts password.vue
         docs/secrets.md docs/secrets/intro.rst id_rsa.pub tokenizer.json keys.json main.tf
-        appsettings.json environment.yml kubeconfig.go rotate-secrets.sh
-        secrets/README.md secrets/package.json secrets-manager/client.json
+        appsettings.json environment.yml kubeconfig.go rotate-secrets.sh .env.example
+        secrets/README.md secrets/package.json secrets-manager/client.json secrets.yaml
         """
     ),
 )
-def test_code_and_manuals_about_secrets_are_ordinary_files(path):
-    assert not is_credential_file(path)
+def test_a_word_in_the_path_is_never_enough(path):
+    assert not is_credential_file(path, "name: shop\nretries: 3\n")
 
 
 @pytest.mark.parametrize(
@@ -145,7 +209,6 @@ def test_code_and_manuals_about_secrets_are_ordinary_files(path):
         *(f"data: {base64.b64encode((lead + PEM).encode()).decode()}" for lead in ("", " ", "  ")),
         base64.encodebytes(PEM.encode()).decode(),
         "apiVersion: v1\nkind: Config\ncurrent-context: prod\nusers:\n- name: admin\n",
-        "apiVersion: v1\nkind: Secret\ndata:\n  db: bWFybWFsYWRl\n",
         '{"version": 4, "terraform_version": "1.7.0", "lineage": "a"}',
         '{"auths": {"host": {"auth": "YW5uOm1hcm1hbGFkZQ=="}}}',
     ],
@@ -155,4 +218,5 @@ def test_credential_files_are_known_by_their_text_under_any_name(text):
 
 
 def test_code_that_reads_keys_is_no_key():
-    assert not is_credential_file("keys.py", 'HEADER = "-----BEGIN PRIVATE KEY-----"\n')
+    text = 'HEADER = "-----BEGIN PRIVATE KEY-----"\nSomeVeryLongFunctionName(HEADER)\n'
+    assert not is_credential_file("keys.py", text) and hide(text, "keys.py") == text

@@ -90,3 +90,24 @@ def test_a_file_outside_any_project_is_served_alone_with_the_model(tmp_path, is_
         if is_in_its_folder:
             nvim.ask("ifly.reindex")
             assert nvim.found("parcel_weight") == ["notes.txt", "one.py"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("客户", "gbk"), ("目录", "gbk"), ("表示", "cp932"), ("privé", "cp1252"), ("客户", "utf-16")],
+)
+@pytest.mark.parametrize("file", [".iflyignore", ".ifly-ls.toml"])
+def test_an_exclusion_holds_in_any_encoding(root, name, encoding, file):
+    write(root, {f"{name}/list.py": "ledger = 3\n"})
+    rule = f"{name}/\n" if file == ".iflyignore" else f"index.exclude = ['{name}/']\n"
+    (root / file).write_bytes(rule.encode(encoding))
+    assert shown(root) == list(FILES)
+
+
+@pytest.mark.parametrize(
+    ("rule", "name"),
+    [("privé.py", "prive\u0301.py"), ("prive\u0301.py", "privé.py"), ("privé.py", "priv\udce9.py")],
+)
+def test_an_exclusion_holds_however_the_name_is_stored(root, rule, name):
+    write(root, {".iflyignore": f"{rule}\n", f"src/{name}": "ledger = 3\n"})
+    assert shown(root) == list(FILES)

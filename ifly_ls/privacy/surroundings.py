@@ -1,0 +1,129 @@
+"""What the text around a value claims that it is: by a name, a flag, a call or a sentence."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ifly_ls.privacy import labels
+from ifly_ls.privacy.labels import Claim, claim_of
+from ifly_ls.privacy.literals import Literal
+
+ROWS_ABOVE = 4
+_REACH = 200  # characters on each side
+_NEAR_WORDS = 10
+
+OPEN_END = re.compile(r"(?:[=:：(\[{,\\+]|[|>][-+]?|\bdo|^\s*- -[\w-]+)\s*$")
+CONTINUES = re.compile(r"""(?i)\s*(?:["']?(?:\w+:)?(?:value|default)\b|<(?:string|value|td)>)""")
+
+_NAME = re.compile(r"[^\W\u2e80-\ud7ff]+(?:[.-]+[^\W\u2e80-\ud7ff]+)*|[^\W\x00-\u2e7f]+")
+_ASIDE = re.compile(
+    r"</\w+>|\{ ?get;[^{}]*\}|\[\d*\]|\s\([^()\"']*\)(?=\s?:)|（.*?）|\w+:(?=value=)"
+)
+# Types, wrappers and small words, which may stand between a name and its value.
+_BETWEEN = re.compile(
+    r"(?i)[bruflne]|br|u8|static|new|(secret)?str(ing)?(\.\w+)?|bytes?|char|buffer\.from|optional"
+    r"|none|some|secret\.\w+|value|default(value)?|content|or|basic|td|code|strong|type|fill"
+    r"|from|send_?keys|is|to|be|as|was|now|still|set|ist|lautet|es|est|は|为|是"
+)
+_ASSIGNS = re.compile(r"(?<!:):(?!:)|：|=|<-|(?<!-)>|\?\?")
+_ENDS_STATEMENT = re.compile(r"""["']?\s*(?:;|[)}](?!\s*[=|?o.{])|\.\s)""")
+_ENDS_CLAUSE = re.compile(r"""["'`*]*\s*(?:$|[,;&)}\]<|\\#，。；）]|//|[\w-]+=)""")
+_NAMES_ITSELF = re.compile(r"""["']?\s*(?:=(?!=)|:(?:\s|$))""")
+_SHORT_FLAG = re.compile(r"""(?:^|\s)-[pPwa]\s*["']?$""")
+_LOGS_IN = re.compile(r"(?:^|\s)(?:-[uUDh]|--user)|login|sshpass|redis-cli|mysql|zip\b")
+_AFTER_USER = re.compile(r"""(?:^|[\s"'：:=])[\w.@\\-]+(?::|\s?/\s?)["']?$""")
+_TAKES_PAIR = re.compile(r"(?:^|\s)(?:-u|--user)[\s=]|chpasswd")
+_AMBIGUOUS = re.compile(r"(?i)pass|pw|.*token|credentials?")  # as a word in a sentence
+_AFTER_STRING = re.compile(r"""["'],\s*[bN]?["']$""")
+
+
+class _Place(NamedTuple):
+    lead: str  # the statement up to the value, which is `start + name + link`
+    start: str
+    name: str
+    link: str
+    after: str
+    is_quoted: bool
+
+
+def claim_on(literal: Literal, row: str, above: Sequence[str]) -> Claim:
+    """`above` are the rows before this one, the nearest last."""
+    place = _place(literal, row, above)
+    lead, after = place.lead, place.after
+    has_name = bool(_ASSIGNS.search(place.link)) and not re.search(""",|["']>""", place.link)
+    if _NAMES_ITSELF.match(after) and (not has_name or "\n" in place.link):
+        return Claim.NONE
+    if _SHORT_FLAG.search(lead):
+        return Claim.NAMED if _LOGS_IN.search(lead + after) else Claim.HINT
+    if re.search(r"""(?i)identified (with \w+ )?by ["']$""", lead):
+        return Claim.PASSWORD
+    if claim := _claim_of_name(place):
+        return claim
+    if _AFTER_USER.search(lead) and _TAKES_PAIR.search(lead + after):
+        return Claim.PASSWORD
+    if labels.is_about_something_else(place.name) and "," not in place.link:
+        return Claim.NONE
+    parent = _parent(row, above)
+    if row.lstrip().startswith("default"):  # of `variable "db_password" {`
+        return max(map(claim_of, _NAME.findall(parent)), default=Claim.NONE)
+    if has_name and not (_AFTER_USER.search(lead) and re.search("[:：=]", place.start[-3:])):
+        return Claim.HINT if labels.names_a_group(parent.strip(" \t\"':={[")) else Claim.NONE
+    return _claim_of_neighbours(place)
+
+
+def _place(literal: Literal, row: str, above: Sequence[str]) -> _Place:
+    lead = row[max(literal.start - _REACH, 0) : literal.start]
+    for earlier in reversed(above):
+        if not (OPEN_END.search(earlier[-_REACH:]) or CONTINUES.match(lead)):
+            break
+        lead = f"{earlier[-_REACH:]}\n{lead}"
+    lead, after = _ASIDE.sub(" ", lead[-_REACH:]), row[literal.end : literal.end + _REACH]
+    for name in reversed(list(_NAME.finditer(lead))):
+        if not _BETWEEN.fullmatch(name[0]):
+            start, link = lead[: name.start()], lead[name.end() :]
+            return _Place(lead, start, name[0], link, after, literal.is_quoted)
+    return _Place(lead, "", "", lead, after, literal.is_quoted)
+
+
+def _parent(row: str, above: Sequence[str]) -> str:
+    """The row that opens this one's block."""
+    depth = len(row) - len(row.lstrip())
+    return next((text for text in reversed(above) if text[:depth].strip()), "")[:_REACH]
+
+
+def _claim_of_name(place: _Place) -> Claim:
+    """How surely the value is given to the name before it, if that is a credential's."""
+    _, start, name, link, after, is_quoted = place
+    claim = claim_of(name)
+    if not claim or _ENDS_STATEMENT.match(link) or link.count("\n") > 2:
+        return Claim.NONE
+    is_constant = name.isupper() and not name.isalpha()
+    if re.match(r"""["']?\s*,(?!.*(?i:value|default))""", link, re.DOTALL):
+        # `define("DB_PASSWORD", "…")`, but not a list of names
+        if not re.search(r"""\w\s*\(\s*["']\W?$""", start):
+            return Claim.NONE
+        return claim if is_constant else min(claim, Claim.NAMED)
+    is_set = bool(_ASSIGNS.search(link)) and not start.rstrip("\"' ").endswith("?")
+    if not is_set and start.endswith(("$", "${")):  # a variable that is read
+        return Claim.NONE
+    is_set = is_set or is_constant or start.endswith("-")
+    is_whole = link == "=" or (is_set and _ENDS_CLAUSE.match(after))
+    if claim is Claim.PASSWORD and (is_quoted or is_whole):
+        return claim if is_set or link[-1] != "`" else Claim.NAMED
+    if re.fullmatch(labels.PASSWORD_ABROAD, name.lower()) and name.isascii() and "|" not in link:
+        return Claim.HINT  # a sentence of another language, whose words are all rare to us
+    is_sure = is_set or "|" in link or not _AMBIGUOUS.fullmatch(name)
+    return min(claim, Claim.NAMED if is_sure else Claim.HINT)
+
+
+def _claim_of_neighbours(place: _Place) -> Claim:
+    """For a value with no name: an argument, a word of a command, or a word in a sentence."""
+    near = " ".join(_NAME.findall(place.lead)[-_NEAR_WORDS:])
+    piped = place.after.partition("|")[2] if "echo" in near else ""
+    if not labels.takes_credential(f"{near} {piped}"):
+        return Claim.NONE
+    follows_user = _AFTER_USER.search(place.lead) and " " in place.link + place.start[-1:]
+    is_argument = _AFTER_STRING.search(place.lead) and re.search(r"[\w=]\(", place.lead)
+    is_login = re.search(rf"(?i){labels.LOGIN}|{labels.PASSWORD_ABROAD}", near)
+    is_pair = follows_user or is_argument or re.search("[:：]$", place.start)
+    return Claim.NAMED if is_login and is_pair else Claim.HINT

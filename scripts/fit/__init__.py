@@ -1,0 +1,1 @@
+"""Fitting of the small models that the package ships."""
