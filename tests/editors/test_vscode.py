@@ -430,8 +430,12 @@ def test_find_text_goes_on_past_its_first_page(code):
 
 
 def test_a_closed_and_removed_file_stays_gone_after_a_restart(code):
-    (file := code.books / "ghost.py").write_text("def value_added_tax(): ...\n")
-    code.open("ghost.py")
+    (file := code.books / "ghost.py").write_text("def value_added_tax(haunted_spectre): ...\n")
+    code.run("ifly: Reindex the Workspace")
+    expect(code.page.get_by_role("alert").filter(has_text="13 files indexed")).to_have_count(1)
+    code.search("haunted_spectre", "ghost.py")  # VS Code holds on to what an extension has opened
+    code.keys.press("Enter")
+    expect(code.box).to_be_hidden()
     code.close_all()
     file.unlink()
     code.run("ifly: Restart the Server")

@@ -173,7 +173,7 @@ class Editor:
         return self.ask("ifly.reindex")
 
     def found(self, word):
-        """The files in which the index has this word. A search would show one of equal files."""
+        """The files in which grep finds this word. A search would show one of equal files."""
         matches = self.ask("ifly.grep", pattern=word, pageSize=1000)["matches"]
         return sorted({match["filePath"] for match in matches})
 

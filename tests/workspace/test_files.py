@@ -82,11 +82,11 @@ def test_files_that_hurt_are_listed_with_their_reason(editor, tmp_path):
     written = {
         "bundle.js": ("var marked_quokka=function(){return 1};" * 3000, "minified"),
         "blob.py": (marker.encode() + bytes(range(256)) * 40, "binary"),
-        "large.py": (marker * 150_000, "oversized"),
+        "large.py": (marker + "filler = 1\n" * 200_000, "oversized"),
         "poetry.lock": (marker, "lock file"),
         ".env.local": (marker, "secret"),
         "deploy/id_rsa": (marker, "secret"),
-        "notes.txt": (marker + key, "secret"),
+        "deploy/host": (key, "secret"),
         "deep.py": ("".join(" " * n + "if x:\n" for n in range(600)) + marker, "nested"),
     }
     linked = {
@@ -110,7 +110,8 @@ def test_files_that_hurt_are_listed_with_their_reason(editor, tmp_path):
     skipped = editor.skipped()
     assert skipped.keys() == reasons.keys()
     assert {name: reason for name, reason in reasons.items() if reason not in skipped[name]} == {}
-    assert editor.found("marked_quokka") == ["deep.py", "good.py"]
+    searched = ["bundle.js", "deep.py", "good.py", "large.py", "poetry.lock"]
+    assert editor.found("marked_quokka") == searched
 
 
 def test_no_text_is_out_of_reach(editor, tmp_path):
