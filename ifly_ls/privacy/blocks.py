@@ -18,7 +18,7 @@ class Span(NamedTuple):
 
 
 _IN_BASE64 = "|".join(  # a private key's header, at each of the three offsets that it can have
-    base64.b64encode(b" " * offset + b"PRIVATE KEY-----")[4 * bool(offset) : -4].decode()
+    base64.b64encode(b" " * offset + b"PRIVATE KEY-----")[4 if offset else 0 : -4].decode()
     for offset in range(3)
 )
 KEY_SIGN = rf"PRIVATE KEY(?: BLOCK)?-----|Private-Lines: |{_IN_BASE64}"
@@ -30,12 +30,18 @@ _KEY_FIELD = re.compile(r"""[\W\s]*(?:[\w-]+: .*)?""")  # a blank row, or `Proc-
 
 _SECRET = re.compile(r"""\s*(?:- )?kind: *["']?Secret["']?\s*$""")
 _DATA = re.compile(r"(\s*)(?:data|stringData):\s*$")
-_ENTRY = re.compile(r"""\s*(?:[\w.-]+:\s+["']?)?(.*?)["']?\s*$""")
+_ENTRY = re.compile(r"""\s*(?:[\w.-]+:\s+["']?)?(.*?)["']?$""")
+_DOCUMENT_EDGE = ("---", "```", "kind:")
 
 _INSERT = re.compile(r"(?i)insert\s+(?:\w+\s+){1,3}\S+\s*\(([^()]*)\)")
 _TUPLE = re.compile(r"\(((?:'[^']*'|\([^()]*\)|[^()'])*+)\)")
-_CELL = r"""\s*(?:N?'(?P<a>[^']*)'|"(?P<b>[^"]*)"|`(?P<c>[^`]*)`|(?P<d>[^{0}]*?))\s*(?:{0}|$)"""
-_CELLS = {sign: re.compile(_CELL.format(re.escape(sign))) for sign in "|,;\t"}
+_CELL = r"""{blank}*+
+    (?: N?'(?P<a>[^']*)' | "(?P<b>[^"]*)" | `(?P<c>[^`]*)` | (?P<d>(?:{blank}*+[^\s{sign}])*+) )
+    {blank}*+ (?:[{sign}]|$)"""
+_CELLS = {
+    sign: re.compile(_CELL.format(sign=sign, blank=rf"[^\S{sign}]"), re.VERBOSE) for sign in "|,;\t"
+}
+_CELL_SIGN = re.compile(r"[|\t,;]")
 _LONGEST_HEADING, _LONGEST_HEADER = 30, 2000
 
 
@@ -47,7 +53,7 @@ def block_at(rows: Sequence[str], at: int) -> Iterator[Span]:
         yield from _secret(rows, at)
     elif found := _INSERT.search(rows[at]):
         yield from _inserted(rows, at, found)
-    elif at == 0 and (sign := re.search(r"[|\t,;]", rows[0])):
+    elif at == 0 and (sign := _CELL_SIGN.search(rows[0])):
         yield from _table(rows, at, sign[0])
     elif "|" in rows[at] and "|" not in rows[at - 1]:
         yield from _table(rows, at, "|")
@@ -72,23 +78,25 @@ def _is_key_text(run: str) -> bool:
 def _secret(rows: Sequence[str], at: int) -> Iterator[Span]:
     """Every literal value of a Kubernetes Secret. Its `data` may stand above its `kind`."""
     first, depth = at, -1
-    while first > max(at - REACH // 2, 0) and not rows[first - 1].startswith(("---", "```")):
+    while first > max(at - REACH // 2, 0) and not rows[first - 1].startswith(_DOCUMENT_EDGE):
         first -= 1
     for row in range(first, min(at + REACH // 2, len(rows))):
         text = rows[row]
-        if row > at and text.lstrip().startswith(("---", "```", "apiVersion:")):
+        if row > at and text.lstrip().startswith((*_DOCUMENT_EDGE, "apiVersion:")):
             return
         if data := _DATA.match(text):
             depth = len(data[1])
         elif text.strip() and len(text) - len(text.lstrip()) <= depth:
             depth = -1
-        elif depth >= 0 and (entry := _ENTRY.match(text)) and look_of(entry[1]):
+        elif depth >= 0 and (entry := _ENTRY.match(text.rstrip())) and look_of(entry[1]):
             yield Span(row, *entry.span(1))
 
 
 def _inserted(rows: Sequence[str], at: int, header: re.Match[str]) -> Iterator[Span]:
     claims, start = [claim_of(name) for name in header[1].split(",")], header.end()
     for row in range(at, min(at + REACH, len(rows))):
+        if row > at and _INSERT.search(rows[row]):  # it has its own columns
+            return
         for values in _TUPLE.finditer(rows[row], start):
             cells = _cells(rows[row], ",", *values.span(1))
             yield from _in_columns(rows[row], row, cells, claims)

@@ -7,7 +7,7 @@ add up. Tokens of a well-known shape and passwords in addresses need no more evi
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import re2
@@ -26,6 +26,8 @@ HIDDEN = "<hidden>"
 
 _TOKEN = rf"\b(?:{'|'.join(SHAPES.values())})"
 _TOKENS = re.compile(_TOKEN, re.ASCII)
+# Stand-ins, and words that begin like a token: `sk-fading-circle-wrapper`.
+_MOCK_TOKEN = re.compile(r"[a-z]{2,4}(-[a-z]{1,12})+|.{2,12}[xX]{12,}|.*EXAMPLE")
 _IN_ADDRESS = re.compile(
     r"""://[^\s/:"'`]{0,100}+:(?!\d{1,5}[/?\#])([^\s"'`]{1,200})@[\w\[$%{]
     | ://([\w-]{20,200})@ | \b\w{1,100}+:([^\s"'`]{1,200})@(?:tcp|unix)\(
@@ -40,10 +42,11 @@ _SHAPE_SIGN = "|".join(
 )
 _COMMAND = r"\s(?:-[pPwau]|--user)|(?i:identified )"
 _NAME = rf"(?i:pass|pw|secret|token|key|auth|cred|{labels.PASSWORD_ABROAD}|{labels.SECRET_ABROAD})"
-_WORD = rf"{_NAME}|(?i:{labels.LOGIN}|psk|bearer|salt|sign|hmac|jwt|crypt|cipher|fernet|client)"
+_CALL = "psk|bearer|salt|sign|hmac|jwt|crypt|cipher|fernet|client|cookie"
+_WORD = rf"{_NAME}|(?i:{labels.LOGIN}|{_CALL})"
 _QUOTED = r"""["'`][^\s"'`]{4}"""
 _IN_SOURCE = [
-    rf"(?:{_WORD}).*{_QUOTED}",
+    rf"(?:{_WORD}).*{_QUOTED}|{labels.PASSWORD_TYPE}|, for\w+: ",
     rf"""(?:{_WORD})[\w"'\].:]*[ \t]*(?:[=:(][ \t(]*| do|["'],|["'] \{{)$""",
     rf"""["'`].*(?:{_COMMAND}|(?i:bearer) )|["'](?:root|admin)["'],""",
     rf"(?i:{labels.PASSWORD}|secret|api.?key|token|login)\w*(?:[:=：]| is) ?"
@@ -51,6 +54,7 @@ _IN_SOURCE = [
 ]
 _IN_TEXT = [_WORD, _COMMAND, r"(?i:user|admin|root|secure|community)"]
 _LONG_ROW = 2000  # as in minified code, where only what follows a name is looked at
+_OVERLAP = 40  # a value may itself hold something like a name
 _NAMED_IN_LONG_ROW = re.compile(r"""(?i)(?:pass\w*|pwd|secret|token|key)\\?["']?\s?[:=]""")
 
 
@@ -125,8 +129,7 @@ def _last_row(rows: list[str], at: int) -> int:
 
 def _shaped(text: str, row: int) -> Iterator[Span]:
     for token in _TOKENS.finditer(text):
-        # Words joined by hyphens can begin like a token: `sk-fading-circle-wrapper`.
-        if not re.fullmatch(r"[a-z]{2,4}(-[a-z]{1,12})+|.{2,12}[xX]{12,}|.*EXAMPLE", token[0]):
+        if not _MOCK_TOKEN.fullmatch(token[0]):
             yield Span(row, *token.span())
     for login in _IN_ADDRESS.finditer(text):
         if look_of(login[login.lastindex or 0]):
@@ -156,8 +159,11 @@ def _literals(text: str, is_source: bool) -> Iterator[Literal]:
     if len(text) < _LONG_ROW:
         yield from literals(text, is_source, 0, len(text))
     else:
-        for name in _NAMED_IN_LONG_ROW.finditer(text):
-            yield from islice(literals(text, is_source, name.end(), name.end() + _LONG_ROW), 1)
+        starts = [name.end() for name in _NAMED_IN_LONG_ROW.finditer(text)]
+        for start, following in pairwise([*starts, len(text)]):
+            # Little past the next name, or a row of names would be read once for each.
+            end = min(following + _OVERLAP, start + _LONG_ROW)
+            yield from islice(literals(text, is_source, start, end), 1)
 
 
 def _replaced(text: str, spans: list[Span]) -> str:

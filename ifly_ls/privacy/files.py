@@ -32,10 +32,15 @@ _PUBLIC = re.compile(
 _DATA = r"\.(json|ya?ml|toml|ini|properties|txt|csv|cfg|conf|enc|b64|base64)"
 _SECRETS = r"(secrets?|credentials?|creds|passwords?|passwd|tokens?|(api|access)[._-]?keys?)"
 _HOLDS_SECRETS = re.compile(rf"(^|/)[._]?{_SECRETS}([._-]\w+)?/|{_SECRETS}((\.\w+)*{_DATA})?$")
+_LOGIN_LIST = re.compile(r"(auth|logins?|user-?list)\.txt|.*\.cookie")
+_MOST_FIELDS = 4  # of a login in a row; a sentence has more
 _DEPLOYED_SETTINGS = re.compile(r"(local\.settings|appsettings\.(prod|stag|local)\w*)\.json")
-_MENTIONS_SECRETS = re.compile(r"(?i)pass|pw|secret|token|key|cred|settings")
+_MENTIONS_SECRETS = re.compile(
+    r"(?i)pass|pw|secret|token|key|cred|settings|auth|login|user-?list|cookie"
+)
 
 _REFERENCE = re.compile(r"\$[{(A-Za-z_]|\{\{|\bop://|\b(vault|ref\+\w+|arn|ssm):|^(use|layout) ")
+_AFTER_NAME = re.compile(r"\s*=\s*|:\s+|\s+")
 _LONGEST_KEY = 20_000
 _KEY_SIGN = re.compile(KEY_SIGN)
 # Logins that tools write under any name. A file is of a kind if it has all of its marks.
@@ -100,18 +105,21 @@ def _holds_a_secret(path: str, text: str) -> bool:
     """In a file that is named after secrets, a value needs no name of its own."""
     name, parts = original_name(path), text.split(maxsplit=1)
     is_named = bool(_HOLDS_SECRETS.search(f"{path.rpartition('/')[0]}/{name}"))
+    is_named = is_named or bool(_LOGIN_LIST.fullmatch(name))
     if len(parts) == 1:
         claim = Claim.PASSWORD if is_named else claim_of(name.rpartition(".")[0] or name)
         return is_credential(look_of(parts[0].rpartition(":")[2]), claim)
     if not (is_named or _DEPLOYED_SETTINGS.fullmatch(name)):
         return False
     shown = hide(text, path)
-    is_left = any(look_of(value) >= Look.LIKELY for _, value in _settings(shown))
+    fields = (value.split() for _, value in _settings(shown))
+    values = (value for row in fields if len(row) < _MOST_FIELDS for value in row)
+    is_left = any(look_of(value) >= Look.LIKELY for value in values)
     return is_left or (is_named and shown != text)
 
 
 def _settings(text: str) -> list[tuple[str, str]]:
     """Each row's name and value. A row of one word is a value."""
     rows = (row.strip().removeprefix("export ").removeprefix("- ") for row in text.split("\n"))
-    pairs = (re.split(r"\s*=\s*|:\s+|\s+", row, maxsplit=1) for row in rows if row[:1] not in "#;")
+    pairs = (_AFTER_NAME.split(row, maxsplit=1) for row in rows if row[:1] not in "#;")
     return [("".join(pair[:-1]).strip("\"'"), pair[-1].strip("\"',")) for pair in pairs]

@@ -27,14 +27,16 @@ SECRET_ABROAD = "密钥|秘钥|密鑰|令牌|凭证|授权码|トークン|シ�
 PASSWORD = rf"pass(?:word|wd|phrase|code)|pwd|{PASSWORD_ABROAD}"
 LOGIN = r"log.?[io]n|sign.?in|auth|connect|bind|cred|wi.?fi|pdo|ftp|pass|pw"
 
+PASSWORD_TYPE = r""""\.toCharArray\("""  # the JVM takes passwords as arrays
+
 PASSWORD_WORD = re.compile(rf"(?i){PASSWORD}|secret|token")
 _PASSWORD = re.compile(rf"(({PASSWORD})s?|^psk)$|({PASSWORD_ABROAD})[^ -~]{{0,3}}$")
 _SHORT_PASSWORD = re.compile(  # a compiler or a renderer has passes too
     r"(admin|auth|become|bind|db|ftp|http|key|ldap|mail|master|proxy|redis|require|root|secret|smtp"
     r"|sql|ssh|store|user|wifi|^)(pass|pw)$"
 )
-_SECRET = re.compile(
-    rf"""(secrets?|credentials?|creds|bearer|authorization|token)$ | ({SECRET_ABROAD}).?$
+_SECRET = re.compile(  # クッキー is a cookie, not a key
+    rf"""(secrets?|credentials?|creds|bearer|authorization|token)$ | (?<!クッ)({SECRET_ABROAD}).?$
     | (api|secret|access|private|signing|encryption|master|licen[cs]e|auth|account|app|client
        |subscription|hmac|jwt|shared|aes)keys?$""",
     re.VERBOSE,
@@ -56,14 +58,20 @@ _ABOUT = _set(
     serial sha signature suffix text thumbprint title type uri url user username uuid version
     """
 )
-_PUBLIC = _set("cache gpg idempotency pgp pub public publishable site sitekey websocket")
+_FILE_NAME = re.compile(r"\.(css|go|html|java|jsx?|md|php|png|py|rb|svg|tsx?)$")
+_PUBLIC = _set(
+    """
+    cache continuation gpg idempotency pagination pgp pub public publishable site sitekey websocket
+    """
+)
+_NEVER_PUBLIC = re.compile(rf"(?i){PASSWORD}|pass$|secret|private")  # as in `GPG_PASSPHRASE`
 # `WRONG_PASSWORD` is an event, and `showPassword` a button.
 _EVENTS = _set("bad change err error forgot has hide invalid is max min missing reset show wrong")
 # Words of a call or a command that takes a credential.
 _TAKES_CREDENTIAL = re.compile(
     rf"""\b(pass|pw|psk|key|o?auth|omni.auth|authenticate|log.?[io]n|sign|signer|connect(ion)?|bind
     |hmac|jwt|(en|de)crypt|cipher\w*|fernet|wi.?fi|pdo|s?ftp|client|user|admin|root|bearer|secure
-    |r[ow]community)\b | secret | cred(s|ential) | {PASSWORD} | {SECRET_ABROAD}""",
+    |(r[ow])?community|cookie)\b | secret | cred(s|ential) | {PASSWORD} | {SECRET_ABROAD}""",
     re.VERBOSE,
 )
 
@@ -73,7 +81,7 @@ def claim_of(name: str) -> Claim:
     parts = words(name) if name.isascii() else [name.lower().strip()]
     while len(parts) > 1 and (parts[-1] in _QUALIFIERS or parts[-1].isdigit()):
         parts.pop()
-    if not parts or parts[-1] in _ABOUT or _PUBLIC.intersection(parts):
+    if not parts or _is_harmless(name, parts):
         return Claim.NONE
     last, most = parts[-1], Claim.HINT if _EVENTS.intersection(parts) else Claim.PASSWORD
     is_short = last in ("pass", "pw")
@@ -83,14 +91,20 @@ def claim_of(name: str) -> Claim:
         return most
     if _SECRET.search("".join(parts[-2:])):
         return min(most, Claim.NAMED)
-    is_hint = is_short or last in ("auth", "salt", "pepper") or last.endswith("key")
+    is_hint = is_short or last in ("salt", "pepper", "login") or last.endswith(("key", "auth"))
     return Claim.HINT if is_hint or "key" in parts or PASSWORD_WORD.search(name) else Claim.NONE
 
 
 def is_about_something_else(name: str) -> bool:
     """Whether the name says that its value is an id, a digest, a user or a public key."""
     parts = [part for part in words(name) if not part.isdigit()]
-    return bool(parts) and (parts[-1] in _ABOUT or bool(_PUBLIC.intersection(parts)))
+    return bool(parts) and _is_harmless(name, parts)
+
+
+def _is_harmless(name: str, parts: list[str]) -> bool:
+    if parts[-1] in _ABOUT or _FILE_NAME.search(name) or parts[:2] == ["next", "page"]:
+        return True
+    return bool(_PUBLIC.intersection(parts)) and not _NEVER_PUBLIC.search(name)
 
 
 def names_a_group(name: str) -> bool:

@@ -29,6 +29,8 @@ _SEPARATOR = re.compile(
 _PREFIX = re.compile(
     r"-[a-zA-Z]|\$\{[\w.]+:[-=]?|[\w.@-]*[:=]|[a-z][a-z_.-]{1,15}\d?/(?!.*/)|[(\[]"
 )
+_ADDRESS = re.compile(r"\w+://|(arn|urn|h1):")
+_MOST_PREFIXES = 5
 _COMMENT = re.compile(r"(?:^|\s)(?://|#|/?\*|--)\s")
 
 
@@ -58,12 +60,13 @@ def _bare(row: str, is_source: bool, start: int, end: int) -> Iterator[Literal]:
             first = cut.end() if cut else 0
 
 
-def _readings(text: str, offset: int, is_code: bool) -> Iterator[Literal]:
+def _readings(text: str, offset: int, is_code: bool, depth: int = 0) -> Iterator[Literal]:
     value = text.rstrip(".,;:\\")
     for opener, closer in ("()", "[]", "{}"):
         if value.endswith(closer) and value.count(opener) < value.count(closer):
             value = value[:-1]
-    if len(value) >= 4:
-        yield Literal(offset, offset + len(value), may_be_code=is_code)
-        if (prefix := _PREFIX.match(value)) and not re.match(r"\w+://|(arn|urn|h1):", value):
-            yield from _readings(value[prefix.end() :], offset + prefix.end(), is_code)
+    if len(value) < 4:
+        return
+    yield Literal(offset, offset + len(value), may_be_code=is_code)
+    if depth < _MOST_PREFIXES and (prefix := _PREFIX.match(value)) and not _ADDRESS.match(value):
+        yield from _readings(value[prefix.end() :], offset + prefix.end(), is_code, depth + 1)

@@ -24,6 +24,7 @@ _BETWEEN = re.compile(
     r"(?i)[bruflne]|br|u8|static|new|(secret)?str(ing)?(\.\w+)?|bytes?|char|buffer\.from|optional"
     r"|none|some|secret\.\w+|value|default(value)?|content|or|basic|td|code|strong|type|fill"
     r"|from|send_?keys|is|to|be|as|was|now|still|set|ist|lautet|es|est|は|为|是"
+    r"|has|been|changed|updated|rotated"
 )
 _ASSIGNS = re.compile(r"(?<!:):(?!:)|：|=|<-|(?<!-)>|\?\?")
 _ENDS_STATEMENT = re.compile(r"""["']?\s*(?:;|[)}](?!\s*[=|?o.{])|\.\s)""")
@@ -31,10 +32,21 @@ _ENDS_CLAUSE = re.compile(r"""["'`*]*\s*(?:$|[,;&)}\]<|\\#，。；）]|//|[\w-]
 _NAMES_ITSELF = re.compile(r"""["']?\s*(?:=(?!=)|:(?:\s|$))""")
 _SHORT_FLAG = re.compile(r"""(?:^|\s)-[pPwa]\s*["']?$""")
 _LOGS_IN = re.compile(r"(?:^|\s)(?:-[uUDh]|--user)|login|sshpass|redis-cli|mysql|zip\b")
-_AFTER_USER = re.compile(r"""(?:^|[\s"'：:=])[\w.@\\-]+(?::|\s?/\s?)["']?$""")
-_TAKES_PAIR = re.compile(r"(?:^|\s)(?:-u|--user)[\s=]|chpasswd")
+_AFTER_USER = re.compile(r"""(?:^|[\s"'：:=])(?!\d+:)[\w.@\\-]+(?::|\s?/\s?)["']?$""")
+_TAKES_PAIR = re.compile(r"(?:^|\s)(?:-u|--user|-?-?auth)[\s=]|chpasswd")
 _AMBIGUOUS = re.compile(r"(?i)pass|pw|.*token|credentials?")  # as a word in a sentence
 _AFTER_STRING = re.compile(r"""["'],\s*[bN]?["']$""")
+
+_IDENTIFIED_BY = re.compile(r"""(?i)identified (with \w+ )?by ["']$""")
+_NAMED_AFTER = re.compile(r"""["'],? for\w+: ?@?"([\w.-]+)["]""")  # as in `forKey: "password"`
+_PASSWORD_TYPE = re.compile(labels.PASSWORD_TYPE)
+_REFERS = re.compile(r"\s![A-Za-z_]+ $")  # a tag of YAML, as in `!secret wifi2`
+_ENDS_ITEM = re.compile(r""",|["']>""")
+_NEXT_ARGUMENT = re.compile(r"""["']?\s*,(?!.*(?i:value|default))""", re.DOTALL)
+_OPENS_ARGUMENTS = re.compile(r"""\w\s*\(\s*["']\W?$""")
+_CALL = re.compile(r"[\w=]\(")
+_LOGIN_WORD = re.compile(rf"(?i){labels.LOGIN}|{labels.PASSWORD_ABROAD}")
+_PASSWORD_ABROAD = re.compile(labels.PASSWORD_ABROAD)
 
 
 class _Place(NamedTuple):
@@ -50,15 +62,21 @@ def claim_on(literal: Literal, row: str, above: Sequence[str]) -> Claim:
     """`above` are the rows before this one, the nearest last."""
     place = _place(literal, row, above)
     lead, after = place.lead, place.after
-    has_name = bool(_ASSIGNS.search(place.link)) and not re.search(""",|["']>""", place.link)
+    has_name = bool(_ASSIGNS.search(place.link)) and not _ENDS_ITEM.search(place.link)
     if _NAMES_ITSELF.match(after) and (not has_name or "\n" in place.link):
         return Claim.NONE
+    if _REFERS.search(lead):
+        return Claim.NONE
+    if (named := _NAMED_AFTER.match(after)) and (claim := claim_of(named[1])):
+        return claim
     if _SHORT_FLAG.search(lead):
         return Claim.NAMED if _LOGS_IN.search(lead + after) else Claim.HINT
-    if re.search(r"""(?i)identified (with \w+ )?by ["']$""", lead):
+    if _IDENTIFIED_BY.search(lead):
         return Claim.PASSWORD
     if claim := _claim_of_name(place):
         return claim
+    if _PASSWORD_TYPE.match(after):
+        return Claim.HINT
     if _AFTER_USER.search(lead) and _TAKES_PAIR.search(lead + after):
         return Claim.PASSWORD
     if labels.is_about_something_else(place.name) and "," not in place.link:
@@ -66,7 +84,8 @@ def claim_on(literal: Literal, row: str, above: Sequence[str]) -> Claim:
     parent = _parent(row, above)
     if row.lstrip().startswith("default"):  # of `variable "db_password" {`
         return max(map(claim_of, _NAME.findall(parent)), default=Claim.NONE)
-    if has_name and not (_AFTER_USER.search(lead) and re.search("[:：=]", place.start[-3:])):
+    name_is_a_value = any(sign in place.start[-3:] for sign in ":：=")
+    if has_name and not (name_is_a_value and _AFTER_USER.search(lead)):
         return Claim.HINT if labels.names_a_group(parent.strip(" \t\"':={[")) else Claim.NONE
     return _claim_of_neighbours(place)
 
@@ -98,9 +117,9 @@ def _claim_of_name(place: _Place) -> Claim:
     if not claim or _ENDS_STATEMENT.match(link) or link.count("\n") > 2:
         return Claim.NONE
     is_constant = name.isupper() and not name.isalpha()
-    if re.match(r"""["']?\s*,(?!.*(?i:value|default))""", link, re.DOTALL):
+    if _NEXT_ARGUMENT.match(link):
         # `define("DB_PASSWORD", "…")`, but not a list of names
-        if not re.search(r"""\w\s*\(\s*["']\W?$""", start):
+        if not _OPENS_ARGUMENTS.search(start):
             return Claim.NONE
         return claim if is_constant else min(claim, Claim.NAMED)
     is_set = bool(_ASSIGNS.search(link)) and not start.rstrip("\"' ").endswith("?")
@@ -109,8 +128,8 @@ def _claim_of_name(place: _Place) -> Claim:
     is_set = is_set or is_constant or start.endswith("-")
     is_whole = link == "=" or (is_set and _ENDS_CLAUSE.match(after))
     if claim is Claim.PASSWORD and (is_quoted or is_whole):
-        return claim if is_set or link[-1] != "`" else Claim.NAMED
-    if re.fullmatch(labels.PASSWORD_ABROAD, name.lower()) and name.isascii() and "|" not in link:
+        return claim if is_set or not link.endswith("`") else Claim.NAMED
+    if _PASSWORD_ABROAD.fullmatch(name.lower()) and name.isascii() and "|" not in link:
         return Claim.HINT  # a sentence of another language, whose words are all rare to us
     is_sure = is_set or "|" in link or not _AMBIGUOUS.fullmatch(name)
     return min(claim, Claim.NAMED if is_sure else Claim.HINT)
@@ -123,7 +142,6 @@ def _claim_of_neighbours(place: _Place) -> Claim:
     if not labels.takes_credential(f"{near} {piped}"):
         return Claim.NONE
     follows_user = _AFTER_USER.search(place.lead) and " " in place.link + place.start[-1:]
-    is_argument = _AFTER_STRING.search(place.lead) and re.search(r"[\w=]\(", place.lead)
-    is_login = re.search(rf"(?i){labels.LOGIN}|{labels.PASSWORD_ABROAD}", near)
-    is_pair = follows_user or is_argument or re.search("[:：]$", place.start)
-    return Claim.NAMED if is_login and is_pair else Claim.HINT
+    is_argument = _AFTER_STRING.search(place.lead) and _CALL.search(place.lead)
+    is_pair = follows_user or is_argument or place.start.endswith((":", "："))
+    return Claim.NAMED if is_pair and _LOGIN_WORD.search(near) else Claim.HINT

@@ -30,11 +30,13 @@ _STAND_IN = re.compile(
     r"|replace[-_ ]?(me|with)|(?<![a-z])(your|fake|todo|invalid|wrong)(?![a-z])"
 )
 _OTHER_SYNTAX = re.compile(
-    r"""^[a-z+:]*:// | ^// | ^(arn|urn|data|sha\d+|h1)[:-] | ^sha\d+/ | \]\(  # addresses, digests
+    r"""^[a-z+:]*:// | ^//(?![\w+/]{20,}=*$) | \]\(  # addresses; base64 may begin with `//` too
+    | ^(arn|urn|data|sha\d+|h1)[:-] | ^sha\d+/  # references, digests
     | ^AAAA[BCE][23] | ^ENC[(\[] | ^\{cipher\} | \.{3}$  # public, encrypted, cut short
     | \\[dwsbu][+*{\d] | \w-\w.*\][*+{] | \(\?[=:!].*\) | &\#x?\w+;  # patterns and escapes
     | ^[\w.+-]+@[a-z\d-]+(\.[a-z\d-]+)*\.[a-z]{2,}$ | @[~^v]?\d+(\.[\dx]+)+  # mail, packages
-    | ^0x[\da-fA-F]{1,16}[uUlL]*$ | ^\#[\da-fA-F]{3,8}$
+    | ^0x([\da-fA-F]{1,16}[uUlL]*|[\da-fA-F]{40})$ | ^\#[\da-fA-F]{3,8}$  # numbers, colours
+    | ^(?i:ssh|ecdhe?|aes|rsa|utf|sha)(?=[-\d])([a-z\d-]{1,12}|(-[A-Z\d]{3,8})+)$  # algorithms
     | ^[~^<>=v]*\d+([.:,/T~-]\d+)+([-+.]?[a-zA-Z]+\d*)?$""",
     re.VERBOSE,
 )
@@ -44,9 +46,16 @@ _NAME = re.compile(
     r"[*&]?[A-Za-z_][\w-]*(\??[.+][A-Za-z_*][\w-]*|\.\d+)+!?|-.*"
     r"|[A-Z][A-Z\d]*([_-][A-Z\d]+)+|[A-Z]{1,5}\d{1,4}|[a-z\d]+(_[a-z\d]+){3,}"
 )
-_DIGEST = re.compile(r"(?i)[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
+_DIGEST = re.compile(  # or the id of a key or a record
+    r"[\dA-F]{16}|(?i:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})"
+)
 _INFLECTED = re.compile(r".*(ed|ing|ly|[ai]ble|ive|ion|ous|ent|ant|ity|less|ness|al|ic|ory|ary)")
 _SIGN = re.compile(r"[!@#$%^&*]")
+_PUNCTUATION = re.compile(r"[^A-Za-z\d!@#$%^&*]")
+_CHOSEN_ABROAD = re.compile(r"[^\W\d\u2e80-\ud7ff]{4,}[\d!@#$%^&*]{2,}")
+_SPICED = re.compile(r"([A-Za-z]{3,}[_-]?){1,2}[\d!@#$%^&*]{2,}|[A-Za-z\d]+")
+_NUMBERED = re.compile(r"[A-Za-z_-]+\d?[*?]?|(?=(?:[^a-z]*+[a-z]){3})([A-Z]?[a-z]++\d*+)+")
+_PHRASE = re.compile(r"[a-z]{3,}( [a-z]{3,})+")
 
 
 @lru_cache(maxsize=8192)
@@ -56,8 +65,7 @@ def look_of(value: str) -> Look:
     if " " in value:
         return Look.POSSIBLE if _is_passphrase(value) else Look.NONE
     if not value.isascii():  # a word of another language, unless it ends like a password
-        is_chosen = re.fullmatch(r"[^\W\d\u2e80-\ud7ff]{4,}[\d!@#$%^&*]{2,}", value)
-        return Look.LIKELY if is_chosen else Look.NONE
+        return Look.LIKELY if _CHOSEN_ABROAD.fullmatch(value) else Look.NONE
     if _OTHER_SYNTAX.search(value):
         return Look.NONE
     fixed = _INTERPOLATION.sub("", value)
@@ -83,7 +91,7 @@ def _is_generated(value: str) -> bool:
     in_order = sum(ord(b) - ord(a) == 1 for a, b in pairwise(value))
     if max(in_words, in_order, size - sum(map(len, parts))) > size / 2:
         return False
-    is_mixed = not (value.islower() or value.isupper() or re.search(r"[^A-Za-z\d!@#$%^&*]", value))
+    is_mixed = not (value.islower() or value.isupper() or _PUNCTUATION.search(value))
     return (is_mixed and in_words < size / 3) or (bits >= _SURELY_RANDOM_BITS and size >= 12)
 
 
@@ -106,8 +114,8 @@ def _look_of_chosen(value: str) -> Look:
     is_rare = 2 * len(rare) >= len(letters)
     if has_digits or has_signs:
         is_rare = 2 * sum(part in rare or len(part) < 3 for part in letters) >= len(letters)
-        is_spiced = re.fullmatch(r"([A-Za-z]{3,}[_-]?){1,2}[\d!@#$%^&*]{2,}|[A-Za-z\d]+", value)
-        is_numbered = re.fullmatch(r"[A-Za-z_-]+\d?[*?]?|([A-Z]?[a-z]+\d*){3,}", value)
+        is_spiced = _SPICED.fullmatch(value)
+        is_numbered = _NUMBERED.fullmatch(value)
         return Look.LIKELY if is_rare or (is_spiced and not is_numbered) else Look.NONE
     if not is_rare or PASSWORD_WORD.search(value):
         return Look.NONE
@@ -117,7 +125,7 @@ def _look_of_chosen(value: str) -> Look:
 
 def _is_passphrase(value: str) -> bool:
     """Mostly rare words in lower case, which a message in English never is."""
-    if not re.fullmatch(r"[a-z]{3,}( [a-z]{3,})+", value) or PASSWORD_WORD.search(value):
+    if not _PHRASE.fullmatch(value) or PASSWORD_WORD.search(value):
         return False
     parts = value.split()
     return 2 * sum(not is_common(part) for part in parts) >= max(len(parts), 4)

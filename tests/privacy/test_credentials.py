@@ -220,3 +220,24 @@ def test_credential_files_are_known_by_their_text_under_any_name(text):
 def test_code_that_reads_keys_is_no_key():
     text = 'HEADER = "-----BEGIN PRIVATE KEY-----"\nSomeVeryLongFunctionName(HEADER)\n'
     assert not is_credential_file("keys.py", text) and hide(text, "keys.py") == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pass " + "(" * 1900,
+        "password: " + "parse" * 12 + "1A",
+        "a,password\n,a" + " " * 200_000 + "x",
+        "kind: Secret\ndata:\n  a: b" + " " * 200_000 + "x",
+        "insert into u (password) values (1)\n" * 5000,
+    ],
+    ids=["brackets", "words", "cell", "entry", "inserts"],
+)
+def test_repetitive_text_neither_raises_nor_hangs(text):
+    assert hide(text, "notes.txt").count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("path", ["ppp/chap-secrets", "pgbouncer/userlist.txt"])
+def test_a_list_of_logins_is_withheld_whichever_field_is_the_password(path):
+    assert is_credential_file(path, "bob l2tpd pebblelantern *\n")
+    assert not is_credential_file(path, "# client server secret address\n")
