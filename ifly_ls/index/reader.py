@@ -5,11 +5,12 @@ and look-ups see live files only, so no answer depends on how files are spread o
 """
 
 import threading
+import weakref
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -19,6 +20,9 @@ from ifly_ls.index.arrays import Array, concat_ranges, starts_of
 from ifly_ls.index.parsed import File
 from ifly_ls.index.segment import LEVELS, TERM_BITS, Segment
 from ifly_ls.syntax.outline import Outline
+
+if TYPE_CHECKING:
+    from ifly_ls.syntax.codebase import Codebase
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +108,14 @@ class IndexReader:
         if not any(part.segment.with_hidden_rows for part in self.parts):
             return None
         return IndexReader(replace(part, as_written=True) for part in self.parts)
+
+    @cached_property
+    def codebase(self) -> "Codebase":
+        """What names mean in this version of the index. It goes when the version does."""
+        from ifly_ls.index.project import IndexedProject
+        from ifly_ls.syntax.codebase import Codebase
+
+        return Codebase(IndexedProject(weakref.proxy(self)))
 
     def size(self, level: str) -> int:
         return int(self.offsets[level][-1])

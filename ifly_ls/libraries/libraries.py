@@ -13,7 +13,7 @@ from ifly_ls.libraries.memory import Memory
 from ifly_ls.libraries.project import Origin, ProjectWithLibraries
 from ifly_ls.syntax import catalogue
 from ifly_ls.syntax.imports import resolve
-from ifly_ls.syntax.inference.variables import MAX_LINE
+from ifly_ls.syntax.inference.sites import MAX_LINE
 from ifly_ls.syntax.outline import Outline
 from ifly_ls.syntax.project import Project, is_library
 from ifly_ls.syntax.types import Receiver, Types
@@ -120,13 +120,13 @@ def _read_ahead(
         return
     give_way()
     dependencies = resolve(path, outline, project)
-    types = Types(path, outline, dependencies, project)
+    types = Types(path, outline, project)
     types.parents(row or 0)
     rows = [at for at, line in enumerate(lines) if line.strip()]
     rows.sort(key=lambda at: abs(at - (row or 0)))
     for at in rows[: _ROWS_OPENED if row is None else _ROWS_NEAR]:
         give_way()
-        for definition in types.variables([lines[at]], lines, at):
+        for definition in types.variables(lines, at, at + 1):
             types.offered(Receiver(types.lineage(definition), []), at)
         for access in _ACCESS.finditer(lines[at], 0, MAX_LINE):
             if access[0].endswith("("):

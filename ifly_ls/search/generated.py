@@ -5,6 +5,7 @@ import re
 from ifly_ls.index import words
 from ifly_ls.index.reader import IndexReader
 from ifly_ls.syntax.outline import Kind, Symbol
+from ifly_ls.syntax.project import Definition
 
 # A generated name, the prefixes that its origin may have, and the kinds of that origin.
 _PATTERNS = (
@@ -19,8 +20,8 @@ _ANNOTATION = re.compile(r"(?:^|\s)(?:@[A-Za-z]|#?\[[A-Za-z])")
 _MOST_READ = 200  # symbols
 
 
-def origins(index: IndexReader, name: str, owner: str = "") -> list[tuple[int, int]]:
-    """The files and numbers of the symbols that a name may be generated from."""
+def origins(index: IndexReader, name: str, owner: str = "") -> list[Definition]:
+    """The symbols that a name may be generated from."""
     found = []
     for pattern, prefixes, kinds in _PATTERNS:
         if not (parts := re.fullmatch(pattern, name)):
@@ -35,7 +36,7 @@ def origins(index: IndexReader, name: str, owner: str = "") -> list[tuple[int, i
         nearest = sorted(places, key=lambda place: (index.file(place[0]).path, place))[:_MOST_READ]
         index.prefetch([file for file, _ in nearest])
         found += [
-            (file, number)
+            Definition(index.file(file).path, number)
             for file, number in nearest
             if (symbol := index.outline(file).symbols[number]).kind in kinds
             and _generates(index, file, symbol)

@@ -50,7 +50,7 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     # Parsing
     grammar: str = ""  # its name in tree-sitter-language-pack
     dialects: tuple[Dialect, ...] = ()
-    queries: tuple[str, ...] = ()  # the folders whose outline.scm apply; by default its own
+    queries: tuple[str, ...] = ()  # the folders whose queries apply; by default its own
     embedded: str = ""  # if set, only the group `code` of each match is parsed
     hidden: tuple[str, ...] = ()  # the groups of each match are blanked for the grammar
     blocks: Literal["braces", "indentation", "words"] = "braces"
@@ -59,6 +59,22 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     strings: str = r""""(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
     runs_on: str = ""  # a half-typed line that the grammar joins to the next without an error
     directives: str = ""  # lines that stand outside the nesting of brackets
+
+    interpolating: str = ""  # matches at the start of a string that may hold code
+    interpolation: str = ""  # that code, as a group
+    name: str = r"(?!\d)[\w$]+"
+    prologue: str = ""  # what any excerpt needs above it to be parsed
+    enclosure: str = ""  # and what a method needs
+
+    # Scopes
+    hoists: bool = False  # a local is visible in all of its scope, not only after its declaration
+    shadows: bool = False  # a second declaration in one scope makes a new variable
+    overloads: bool = False  # functions of one name are told apart by their arguments
+    imports_each_name: bool = False  # nothing of another file is visible without an import
+    runtime: str = ""  # the language whose names it can use without a binding
+    builtin_types: tuple[str, ...] = ()  # those in lower case that can be called
+    instantiates: str = ""  # the member of a class that makes an instance
+    structural: bool = False  # a type with an interface's methods implements it
 
     # Outlines
     preamble: tuple[str, ...] = ("comment",)  # node types that belong to the next definition
@@ -85,7 +101,6 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     ecosystem: str = ""  # the module in libraries/ecosystems/ that finds what is installed
 
     # Types
-    declarations: tuple[str, ...] = ()  # see variables.py; § stands for the variable
     parameter: str = r"([\w$]+)(?:\[\w*\])*\?? ?(?::(?!:)|=|$)"  # its name, in its declaration
     selves: tuple[str, ...] = ("this",)
     supers: tuple[str, ...] = ("super",)
@@ -99,6 +114,7 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     extended_type: str = ""  # in such a method's signature
     extending_type: str = ""  # the signature of a type that, once imported, adds to its bases
     accessors: tuple[str, ...] = ()  # members of the standard collections that give an element
+    iterators: tuple[str, ...] = ()  # those that give each element to a callback
     views: tuple[str, ...] = ()  # those that give a collection of the same elements
 
 

@@ -1,4 +1,4 @@
-"""Text to outline. tree-sitter can crash its process, so call this only in a worker."""
+"""Text to outline and scopes. tree-sitter can crash its process, so call this only in a worker."""
 
 import re
 import time
@@ -6,10 +6,12 @@ from functools import cache
 from typing import Any, cast
 
 import tree_sitter as ts
+from msgspec import msgpack
 from msgspec.structs import replace
 from tree_sitter_language_pack import get_language
 
 from ifly_ls.syntax import catalogue
+from ifly_ls.syntax import locals as locals_
 from ifly_ls.syntax.extraction import extract
 from ifly_ls.syntax.language import Dialect, Language, byte_pattern, pattern
 from ifly_ls.syntax.outline import Outline, Unparsable
@@ -22,12 +24,31 @@ MAX_INDENTS = 200  # the Python grammar overruns a buffer at about 500 levels
 
 _PIECE = 4096  # bytes that the grammar reads between two looks at the clock
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _CONFLICT = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
 
 
 def parse(text: str, language: str, path: str) -> Outline:
     """The outline of a text with LF line ends. Broken code gives the outline around the break."""
     return Reparser().parse(text, language, path)
+
+
+def packed_scopes(text: str, language: str, is_excerpt: bool) -> bytes:
+    """The locals of a text, for `reading.py`. Broken code is repaired first."""
+    # With one byte to a character, the tree's columns are the text's.
+    code, table = _with_dialect(_NOT_ASCII.sub("_", text), catalogue.table(language))
+    code = _code_of(code, replace(table, embedded="") if is_excerpt else table)
+    parsed, errors = _Pass(), 0
+    if not is_excerpt and not parsed.read(code, table, table.grammar):
+        errors = _errors(parsed.root())
+    if is_excerpt or errors:
+        parsed = _Pass()
+        parsed.read(repair(code, table), table, table.grammar)
+    folders = table.queries or (table.id,)
+    folders += ("tsx",) if table.grammar == "tsx" else ()
+    patterns = _patterns(table.grammar, folders, "locals.scm")
+    scopes = locals_.extract(parsed.root(), text, patterns, table)
+    return msgpack.encode(replace(scopes, errors=errors))
 
 
 class Reparser:
@@ -41,13 +62,9 @@ class Reparser:
         table = catalogue.table(language)
         if not table.grammar:
             return Outline(language)
-        dialect = next((d for d in table.dialects if pattern(d.when).search(text)), None)
-        if dialect:
-            table = _in_dialect(table, dialect)
-            text = pattern(dialect.unread).sub(lambda lines: "\n" * lines[0].count("\n"), text)
-            text = pattern(dialect.functions).sub(lambda word: "function".ljust(len(word[0])), text)
+        text, table = _with_dialect(text, table)
         grammar = table.grammar
-        patterns = _patterns(grammar, table.queries or (table.id,))
+        patterns = _patterns(grammar, table.queries or (table.id,), "outline.scm")
         code = _code_of(text, table)
 
         def outline_of(done: _Pass) -> Outline:
@@ -104,6 +121,25 @@ class _Pass:
         if self._tree is None or (self._reused and self._tree.root_node.has_error):
             self._tree, self._reused = _run(self._grammar, self.source, None), False
         return self._tree.root_node
+
+
+def _errors(root: ts.Node) -> int:
+    count, broken = 0, [root]
+    while broken:
+        node = broken.pop()
+        inside = [] if node.is_error else [child for child in node.children if child.has_error]
+        broken += inside
+        count += not inside
+    return count
+
+
+def _with_dialect(text: str, table: Language) -> tuple[str, Language]:
+    dialect = next((d for d in table.dialects if pattern(d.when).search(text)), None)
+    if not dialect:
+        return text, table
+    text = pattern(dialect.unread).sub(lambda lines: "\n" * lines[0].count("\n"), text)
+    text = pattern(dialect.functions).sub(lambda word: "function".ljust(len(word[0])), text)
+    return text, _in_dialect(table, dialect)
 
 
 def _code_of(text: str, table: Language) -> str:
@@ -201,6 +237,6 @@ def _grammar(name: str) -> ts.Language:
 
 
 @cache
-def _patterns(grammar: str, folders: tuple[str, ...]) -> Patterns:
-    files = (catalogue.FOLDER / folder / "outline.scm" for folder in folders)
+def _patterns(grammar: str, folders: tuple[str, ...], name: str) -> Patterns:
+    files = [file for folder in folders if (file := catalogue.FOLDER / folder / name).exists()]
     return Patterns(ts.Query(_grammar(grammar), "\n".join(f.read_text("utf-8") for f in files)))

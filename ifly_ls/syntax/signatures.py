@@ -2,8 +2,8 @@
 
 import re
 
-from ifly_ls.syntax import typenames
 from ifly_ls.syntax.language import Language, literals, pattern
+from ifly_ls.syntax.lexing import split
 from ifly_ls.syntax.outline import Kind, Symbol
 
 CALL = "()"  # the name of a call signature in an interface
@@ -55,16 +55,22 @@ def declared(symbol: Symbol, table: Language) -> list[tuple[str, str]]:
     """The same, each with its declaration."""
     opener = re.search(rf"(?<!\w){re.escape(symbol.name)}(?!\w)[^()]*\(", symbol.signature)
     text = literals(table).sub('""', symbol.signature[opener.end() :]) if opener else ""
-    written = typenames.split(text.replace("=>", "").replace("->", ""), ",")
+    written = split(text, ",")
     found = filter(None, map(pattern(table.parameter).search, written))
     return [(each[1], each.string) for each in found if each[1] not in (*table.selves, "void")]
+
+
+def parameter_type(name: str, declaration: str) -> str:
+    """`a?: T = x`, `a T` and `final T a` all give `T`."""
+    words = re.sub(r"=(?!>).*|@\w+ ", "", declaration)
+    before, *after = re.split(rf"(?<![\w$]){re.escape(name)}(?![\w$])", words, maxsplit=1)
+    return "".join(after).lstrip("?: ").strip() or before.strip()
 
 
 def in_brackets(signature: str) -> list[str]:
     """The parameters of a TypeScript signature or function type, as they are declared."""
     opener = _PARAMETERS.search(signature)
-    text = signature[opener.end() :].replace("=>", "→") if opener else ""
-    listed = (each.replace("→", "=>") for each in typenames.split(text, ","))
+    listed = split(signature[opener.end() :], ",") if opener else []
     return [each for each in listed if each and not each.startswith("this:")]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ifly_ls.syntax.language import Language, pattern
+from ifly_ls.syntax.lexing import split
 from ifly_ls.syntax.outline import Symbol
 
 MAX_LENGTH = 160
@@ -17,6 +18,8 @@ _TUPLE = re.compile(r"(?:^|<)\(|\b[Tt]uple\[")
 _PART_NAME = re.compile(r"^[a-z]\w* ")
 _SEPARATOR = re.compile(r"\.|::|\\")
 _LIST = re.compile(r"^\(?\*?(?:\[\w*\]|map\[[^\]]*\]|\.\.\.)|\[\](?=$| ?\|)")
+_ANONYMOUS = re.compile(r"(?:struct ?)?\{|func\(|\(.*\) =>")
+_RESULT = re.compile(r"(?:func\((?:[^()]|\([^()]*\))*\)|\(.*\) =>)(.*)")
 _MAP = re.compile(r"(?i)map|dict|record|cache")
 _BOUND = re.compile(rf"(?:<|, |where )(\w+) ?(?:extends|[:=]) (?:class, |typeof )?({_PATH})")
 _LAST = re.compile(r"[\w$]*$")
@@ -79,6 +82,17 @@ def is_list(written: str) -> bool:
     return _LIST.search(written) is not None
 
 
+def is_anonymous(written: str) -> bool:
+    """As `{ a: A }` and Go's `struct { a A }` are, and the type of a function."""
+    return _ANONYMOUS.match(written) is not None
+
+
+def result(written: str) -> str:
+    """Of a function's type."""
+    found = _RESULT.match(written)
+    return found[1].strip() if found else ""
+
+
 def element(written: str, table: Language) -> str:
     """The type of what a collection holds, or nothing."""
     if is_list(written):
@@ -117,18 +131,14 @@ def bound(parameter: str, symbol: Symbol) -> str:
 
 def alternatives(written: str) -> list[str]:
     """The types in `A & B` or `A | B`, and the outcomes of `T extends U ? A : B`."""
+    if "|" not in written and "&" not in written[1:-1] and " ? " not in written:
+        return [written]
     return split(written.partition(" ? ")[2] or written, "|&:" if " ? " in written else "|&")[:8]
 
 
-def split(text: str, separators: str) -> list[str]:
-    """At separators outside brackets, up to a closer that has no opener."""
-    pieces, depth = [""], 0
-    for character in text:
-        depth += (character in "<[({") - (character in ">])}")
-        if depth < 0:
-            break
-        if not depth and character in separators:
-            pieces.append("")
-        else:
-            pieces[-1] += character
-    return [piece.strip() for piece in pieces]
+def field(written: str, name: str) -> str:
+    """The type of a field in a type without a name: `{ a: A }`, Go's `struct { a A }`."""
+    for declaration in split(written.partition("{")[2], ";,"):
+        if found := re.fullmatch(rf"(?:readonly )?{re.escape(name)}\??:?\s+(.+)", declaration):
+            return found[1]
+    return ""

@@ -9,19 +9,18 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ifly_ls.syntax import docs, signatures, typenames
-from ifly_ls.syntax.imports import Dependency
-from ifly_ls.syntax.inference import access, expressions, guesses
-from ifly_ls.syntax.inference.evaluation import Evaluator, Site, Value
-from ifly_ls.syntax.inference.names import Meaning, Names
-from ifly_ls.syntax.inference.variables import MAX_LINE
+from ifly_ls.syntax.inference import access, calls, expressions, guesses
+from ifly_ls.syntax.inference.evaluation import Evaluator
+from ifly_ls.syntax.inference.names import Names
+from ifly_ls.syntax.inference.sites import MAX_LINE, Site, excerpt
+from ifly_ls.syntax.inference.values import Value
 from ifly_ls.syntax.language import pattern
 from ifly_ls.syntax.outline import Kind, Outline, Symbol
-from ifly_ls.syntax.project import Definition, Project
+from ifly_ls.syntax.project import Definition, Overlay, Project
 
 _MOST_VARIABLES = 10
-_CHAIN_ROWS = 12  # that the expression before the cursor may run over
+_CHAIN_ROWS = 12  # that the names of an import may run over
 _NEW_ROWS = 40  # that may have been added to a block since it was parsed
-_CONSTRUCTORS = ("__init__", "constructor")  # besides the name of the type itself
 _UNNAMED = ("constructor", signatures.CALL)  # members that code does not name
 _STAND_INS = (Kind.MACRO, Kind.NAMESPACE)  # a function of the same name says more
 
@@ -42,21 +41,20 @@ class Receiver(NamedTuple):
 class Types:
     """Answers for one parsed version of a document. Its lines may be a little newer."""
 
-    def __init__(
-        self, path: str, outline: Outline, dependencies: Sequence[Dependency], project: Project
-    ) -> None:
-        self._path, self._symbols = path, outline.symbols
-        self._names = Names(path, outline, dependencies, project)
+    def __init__(self, path: str, outline: Outline, project: Project) -> None:
+        self._path, self._outline, self._symbols = path, outline, outline.symbols
+        if project.outline(path) != outline:
+            project = Overlay(project, {path: outline})
+        self._names = Names(project, outline.language, path)
         self._table = self._names.table
-        self._evaluator = Evaluator(self._names)
+        self._evaluator = Evaluator(self._names, guessing=True)
         self._offered: dict[tuple[object, ...], list[Symbol]] = {}
-        self._scopes: dict[int, Definition] = {}
         self._lock = Lock()  # the caches hold half-made answers while a call runs
 
     def parents(self, row: int) -> list[Definition]:
         """The ancestors of the class around a row, or else of the file's classes, nearest first."""
         with self._lock:
-            heirs = [each.definitions for each in self._names.owners(*self._site((), row).scope)]
+            heirs = [each.definitions for each in self._names.owners(*self._scope_at(row))]
             if not heirs:
                 with_bases = [index for index, each in enumerate(self._symbols) if each.bases]
                 with_bases.sort(key=lambda index: abs(self._symbols[index].row - row))
@@ -66,20 +64,21 @@ class Types:
 
     def receiver(self, lines: Sequence[str], row: int, column: int) -> Receiver | None:
         """What stands before the `.`, `?.`, `->` or `::` that ends at the column."""
-        line = lines[row][max(column - MAX_LINE, 0) : column]
-        code = self._code([*lines[max(row - _CHAIN_ROWS, 0) : row], line])
-        # Inside a string's placeholder, the line is better read as it is.
-        chain = expressions.chain_before(code) or expressions.chain_before(line)
-        if not chain or not self._table.resolver:
+        if not self._table.grammar:
+            return None
+        site = self._site(lines, row, lines[row][:column])
+        code, end = site.code, site.code.access_before(site.offset)
+        chain = code.text[expressions.chain_start(code, end) : end].strip() if end > 0 else ""
+        if not chain:
             return None
         with self._lock:
-            value = self._evaluator.evaluate(chain, self._site(lines, row), allowance=60)
+            value = self._evaluator.before(site.at(end))
             if not value.meaning and "." in chain and (files := self._names.package(chain)):
                 return Receiver([], files, module=tuple(files))
             if self._is_doubtful(value, chain):
                 used = guesses.members_used(chain, lines, row)
                 if better := guesses.by_use(self._names, used, value.meaning):
-                    value = Value(better, guessed=True)
+                    value = Value(better).as_guess()
             return self._receiver(value)
 
     def importable(self, lines: Sequence[str], row: int, column: int) -> list[Symbol]:
@@ -103,29 +102,33 @@ class Types:
 
     def callee(self, lines: Sequence[str], row: int, column: int) -> list[Definition]:
         """What the open `(` before the column calls: overloads, or a type and its constructors."""
-        line = lines[row][max(column - MAX_LINE, 0) : column]
-        code = self._code([*lines[max(row - _CHAIN_ROWS, 0) : row], line])
-        if not (chain := expressions.callee_before(code)):
+        site = self._site(lines, row, lines[row][:column])
+        if (
+            not self._table.grammar
+            or (opener := expressions.call_around(site.code, site.offset)) < 0
+        ):
             return []
+        # Up to the bracket, the text is the same for every key that is typed after it.
+        above, column = site.code.raw.count("\n", opener), site.code.place(opener)[1]
+        site = self._site(lines, row - above, lines[row - above][: column + 1])
         with self._lock:
-            names = self._names
-            found = self._evaluator.named(chain, self._site(lines, row), allowance=60)
-            built = [s.name for s in map(names.symbol, found.definitions) if s.kind == Kind.CLASS]
-            makers = (names.member(found, name) for own in built for name in (*_CONSTRUCTORS, own))
-            called = sorted(found.definitions, key=lambda e: names.symbol(e).kind in _STAND_INS)
-            return [*called, *next(filter(None, makers), Meaning()).definitions]
+            found = self._evaluator.callee(site.at(site.offset - 1))[0]
+            called = sorted(
+                found.definitions, key=lambda e: self._names.symbol(e).kind in _STAND_INS
+            )
+            return [*called, *calls.constructors(self._names, found).definitions]
 
-    def variables(self, code: Sequence[str], lines: Sequence[str], row: int) -> list[Definition]:
-        """The types that the variables in some code have at a row, the last one's first."""
-        named = _VARIABLE.findall(self._code(code))
-        named = [name for name in dict.fromkeys(reversed(named)) if not _KEYWORD.fullmatch(name)]
-        if not named:
+    def variables(self, lines: Sequence[str], first: int, row: int) -> list[Definition]:
+        """The types of the variables from the first row up to the other, the last one's first."""
+        if not self._table.grammar:
             return []
-        site = self._site(lines, row)
+        site = self._site(lines, row, "")
+        start = site.offset - sum(min(len(line), MAX_LINE) + 1 for line in lines[first:row])
+        named = {each[0]: each for each in _VARIABLE.finditer(site.code.text, max(start, 0))}
+        last = sorted(named.values(), key=lambda each: -each.start())
+        last = [each for each in last if not _KEYWORD.fullmatch(each[0])][:_MOST_VARIABLES]
         with self._lock:
-            values = [
-                self._evaluator.evaluate(n, site, allowance=12) for n in named[:_MOST_VARIABLES]
-            ]
+            values = [self._evaluator.evaluate(site.at(each.start()), each.end()) for each in last]
             own = {each for owner in self._names.owners(*site.scope) for each in owner.definitions}
         found = dict.fromkeys(each for value in values for each in value.meaning.definitions)
         return [each for each in found if each not in own]
@@ -175,13 +178,13 @@ class Types:
         return sorted(usable, key=lambda each: each.name.startswith("__"))
 
     def _is_doubtful(self, value: Value, chain: str) -> bool:
-        if not value or value.guessed:
+        if not value or value.meaning.guessed:
             return True
         is_declared = value.written or value.meaning.files or chain in self._table.selves
         return self._table.untyped and not is_declared and not chain[0].isupper()
 
     def _receiver(self, value: Value) -> Receiver | None:
-        names, guessed = self._names, value.guessed
+        names, guessed = self._names, value.meaning.guessed
         types = list(names.lineage(value.meaning.definitions))
         if self._table.extension_files:
             known = {names.symbol(each).name for each in types}
@@ -196,30 +199,25 @@ class Types:
         files = list(dict.fromkeys(files + spaces))
         return Receiver(types, files, guessed, value.meaning.files) if types or files else None
 
-    def _code(self, lines: Sequence[str]) -> str:
-        return expressions.without_literals("\n".join(s[:MAX_LINE] for s in lines), self._table)
-
     def _scope_at(self, row: int) -> Definition:
-        if row not in self._scopes:
-            self._scopes[row] = self._site((), row).scope
-        return self._scopes[row]
+        return self._names.scope_at(self._path, row)
 
-    def _site(self, lines: Sequence[str], row: int) -> Site:
-        """In the innermost symbol with a body around the row."""
+    def _site(self, lines: Sequence[str], row: int, last: str) -> Site:
+        """In the innermost symbol with a body around the row, after `last` in its place."""
         by_indent = self._table.blocks == "indentation" and row < len(lines)
         scope = -1
         for index, symbol in enumerate(self._symbols):
-            first, column, last, _ = symbol.span
+            first, column, end, _ = symbol.span
             if first > row or not symbol.body:
                 continue
             # New lines at a block's end lie past its last known row.
-            if row <= last or (
+            if row <= end or (
                 by_indent
-                and row - last < _NEW_ROWS
+                and row - end < _NEW_ROWS
                 and len(lines[row]) > column
-                and not any(line[: column + 1].strip() for line in lines[last + 1 : row + 1])
+                and not any(line[: column + 1].strip() for line in lines[end + 1 : row + 1])
             ):
                 # Lines that were added above it have moved it away.
                 is_moved = lines and symbol.row <= row and not lines[symbol.row].strip()
                 scope = scope if is_moved else index
-        return Site(lines, row, Definition(self._path, scope))
+        return excerpt(self._outline, Definition(self._path, scope), lines, row, last)

@@ -37,7 +37,7 @@ class Cursor:
         self.project = libraries.project(own, root, self.path, self.outline.language, waits)
         libraries.follow(self.project, self.outline, self.lines, self.row)
         self.dependencies = resolve(self.path, self.outline, self.project)
-        self.types = Types(self.path, self.outline, self.dependencies, self.project)
+        self.types = Types(self.path, self.outline, self.project)
 
     def offered(self):
         receiver = self.types.receiver(self.lines, self.row, self.column)

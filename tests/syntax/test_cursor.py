@@ -3,7 +3,6 @@
 import pytest
 
 from ifly_ls.syntax import catalogue, signatures
-from ifly_ls.syntax.imports import resolve
 from ifly_ls.syntax.project import Definition
 from ifly_ls.syntax.types import Types
 from tests.syntax.memory import MemoryProject
@@ -19,7 +18,7 @@ class At:
         self.row = len(above) - 1
         self.cursor = self.project.text(path).split("\n"), self.row, len(above[-1])
         outline = self.project.outline(path)
-        self.types = Types(path, outline, resolve(path, outline, self.project), self.project)
+        self.types = Types(path, outline, self.project)
 
     def offered(self):
         receiver = self.types.receiver(*self.cursor)

@@ -63,7 +63,7 @@ def test_damaged_projects_yield_only_real_files_and_symbols(archive):
             types = types_in(project, path)
             lines = damaged(files[path], chance).split("\n")  # the outline is behind the text
             for row, line in enumerate(lines):
-                definitions = types.parents(row) + types.variables(lines[: row + 1], lines, row)
+                definitions = types.parents(row) + types.variables(lines, 0, row)
                 for access in re.finditer(r"\.|->|::", line):
                     if receiver := types.receiver(lines, row, access.end()):
                         assert set(receiver.files) <= files.keys()

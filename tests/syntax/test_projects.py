@@ -20,7 +20,7 @@ def load(archive):
 
 def types_in(project, path):
     outline = project.outline(path)
-    return Types(path, outline, resolve(path, outline, project), project)
+    return Types(path, outline, project)
 
 
 def names_of(project, definitions):
@@ -84,7 +84,7 @@ def test_lines_typed_since_the_parse_count():
     lines.insert(5, "")
     lines.insert(5, "")
     assert names_of(project, types.receiver(lines, 9, len(lines[9])).types) == ["C", "B", "A"]
-    assert names_of(project, types.variables(lines[4:10], lines, 9)) == ["A", "Tool"]
+    assert names_of(project, types.variables(lines, 4, 10)) == ["A", "Tool"]
 
 
 def test_definitions_that_go_in_circles_end():

@@ -46,7 +46,7 @@ class FileContext:
 
     @cached_property
     def types(self) -> Types:
-        return Types(self.parse.file.path, self.outline, self.dependencies, self.project)
+        return Types(self.parse.file.path, self.outline, self.project)
 
     def number_of(self, uri: str) -> int | None:
         """Of a file in the same folder."""

@@ -103,8 +103,8 @@ class LineContext:
     @cached_property
     def variable_types(self) -> list[Definition]:
         """Those of the variables just above the cursor."""
-        above = self.lines[max(self.row - _ROWS_OF_VARIABLES, 0) : self.row]
-        return self.file.types.variables(above, self.lines, self.row)
+        first = max(self.row - _ROWS_OF_VARIABLES, 0)
+        return self.file.types.variables(self.lines, first, self.row)
 
     @cached_property
     def suppliers(self) -> Prior:

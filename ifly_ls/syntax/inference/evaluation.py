@@ -1,325 +1,358 @@
 """From an expression to its type, one step of its chain at a time."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from ifly_ls.syntax import typenames
-from ifly_ls.syntax.inference import calls, expressions, guesses, variables
+from ifly_ls.syntax.inference import calls, expressions, guesses
 from ifly_ls.syntax.inference.expressions import Step
 from ifly_ls.syntax.inference.names import TYPES, Meaning, Names
+from ifly_ls.syntax.inference.sites import Site, excerpt
+from ifly_ls.syntax.inference.values import FOREIGN, SELF, UNKNOWN, Value, Values
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition, is_library
+from ifly_ls.syntax.scopes import FILE, Local
 
-_SCOPE_ROWS = 600  # above the cursor, searched for declarations
-_LOOSE_ROWS = 40  # the same, outside any function
-_MAX_STEPS = 12  # of one chain
-_INITIALISER = re.compile(r"(?<![=!<>])= (.*)")
-_SELF = "Self"  # as the written type of a member that gives its receiver, be that an heir
-_WORD = re.compile(r"\w+")
+_MAX_DEPTH = 24  # expressions that depend on each other
+_MAX_STEPS = 40  # of one chain
+_MAX_ASSIGNMENTS = 6  # to one variable, the nearest first
+_MAX_RETURNS = 4
 _ENTERING = ("__aenter__", "__enter__")
-_VAGUE = ("any", "Any", "unknown", "Object", "object", "")
-
-
-class Value(NamedTuple):
-    """What an expression gives."""
-
-    meaning: Meaning = Meaning()
-    written: str = ""  # its type as written, which may name no type of the project
-    at: Definition = Definition("", -1)  # where that text stands
-    guessed: bool = False
-
-    def __bool__(self) -> bool:
-        return bool(self.meaning or self.written)
-
-
-class Site(NamedTuple):
-    """Where an expression stands."""
-
-    lines: Sequence[str]
-    row: int
-    scope: Definition  # the symbol around it, or -1 in its file
+_ALTERNATIVE = re.compile(r"\s*(?:\|\||\?\?|or\b|if\b.*?\belse\b)", re.DOTALL)
+_CONSEQUENCE = re.compile(r"[(\[{«]|\s\?\s|&&|\band\b")
+_OPERATOR = re.compile(r"[ ]*(?:[-+*/%<>^]|[=!]=|[&|] )")
+_INITIALISER = re.compile(r"(?<![=!<>])=(?![=>])|^\s*:")
+_RETURN = re.compile(r"\breturn\b(?= *[^\s;])")
+_LITERALS = {"text": "String", "number": "int", "[": "list", "{": "dict"}
+_NOTHING = ("None", "null", "nil", "undefined")
 
 
 class Evaluator:
-    def __init__(self, names: Names) -> None:
-        self._names, self._table = names, names.table
-        self._declared: dict[Definition, Value] = {}
-        self._allowance = 0
+    """With `guessing`, what nothing declares takes its type from its name."""
 
-    def evaluate(self, text: str, site: Site, allowance: int) -> Value:
-        """Follows at most so many expressions: variables lead to others, and in circles."""
-        self._allowance = allowance
-        return self._chain(text, site)
+    def __init__(self, names: Names, guessing: bool = False) -> None:
+        self.names, self.values, self._table = names, Values(names), names.table
+        self._guessing = guessing
+        self._known: dict[object, Value] = {}
+        self._depth = 0
 
-    def named(self, text: str, site: Site, allowance: int) -> Meaning:
-        """The definition that a chain's last name stands for, and not its type."""
-        self._allowance = allowance
-        *before, last = expressions.steps(text)[-_MAX_STEPS:] or [Step("group", "")]
+    def evaluate(self, site: Site, end: int) -> Value:
+        """Of the expression from the site up to an offset."""
+        if self._depth > _MAX_DEPTH:
+            return UNKNOWN
+        self._depth += 1
+        try:
+            return self._expression(site, end)
+        finally:
+            self._depth -= 1
+
+    def before(self, site: Site) -> Value:
+        """Of the chain that ends at the site."""
+        return self.evaluate(site.at(expressions.chain_start(site.code, site.offset)), site.offset)
+
+    def callee(self, site: Site) -> tuple[Meaning, Value, str]:
+        """What the bracket at the site calls, with its receiver and its name."""
+        start = expressions.chain_start(site.code, site.offset)
+        *before, last = expressions.steps(site.code, start, site.offset)[0] or [
+            Step("group", "", 0)
+        ]
         if last.what != "name":
-            return Meaning()
-        if before:
-            return self._names.member(self._steps(before, site).meaning, last.text)
-        return self._visible(last.text, site)
+            return Meaning(), UNKNOWN, ""
+        if not before:
+            return self.visible(last.text, site), UNKNOWN, last.text
+        receiver = self._chain(before, site)
+        return self.names.member(receiver.meaning, last.text), receiver, last.text
 
-    def _chain(self, text: str, site: Site) -> Value:
-        self._allowance -= 1
-        steps = expressions.steps(text)[-_MAX_STEPS:] if self._allowance >= 0 else []
-        return self._steps(steps, site)
-
-    def _steps(self, steps: list[Step], site: Site) -> Value:
-        value = Value()
-        for position, step in enumerate(steps):
-            if step.what == "cast":
-                value = self._written(step.text, site.scope)
-            elif step.what == "group":
-                value = self._chain(step.text, site)
-            elif step.what == "index":
-                value = self._element(value)
-            elif step.what == "name":
-                call = next((s for s in steps[position + 1 :][:1] if s.what == "call"), None)
-                arguments = call.text if call else None
-                if position:
-                    value = self._member(value, step.text, arguments)
-                else:
-                    value = self._first(step.text, arguments, site)
-                if call and (not value.meaning or value.guessed or len(value.written) == 1):
-                    value = self._asked_for(call, site) or value
-        return value
-
-    def _first(self, name: str, arguments: str | None, site: Site) -> Value:
-        names, table = self._names, self._table
-        owners = names.owners(*site.scope)
-        if name in table.selves and owners:
-            return Value(owners[0], _SELF)
-        if name in table.supers and owners:
-            own = owners[0].definitions
-            return Value(Meaning(tuple(names.lineage(own)[len(own) :])), name)
-        value = self._local(name, site) if arguments is None else None
-        if value is None:
-            found = self._visible(name, site)
-            if not found and (name[0].isupper() or names.is_imported(name, site.scope.path)):
-                return Value(written=name)  # from outside the project
-            value = self._held(found or names.field_in_file(name, site.scope.path), arguments)
-        return self._or_guess(value, name, table.untyped)
-
-    def _visible(self, name: str, site: Site) -> Meaning:
-        names = self._names
-        owners = names.owners(*site.scope) if self._table.implicit_self else []
+    def visible(self, name: str, site: Site) -> Meaning:
+        """What a name that stands alone means, if no local has it."""
+        names = self.names
+        owners = [own.meaning for own in self._selves(site)] if self._table.implicit_self else []
         fields = (names.member(owner, name) for owner in owners)
         return next(filter(None, fields), None) or names.lookup(name, *site.scope, None)
 
-    def _local(self, name: str, site: Site) -> Value | None:
-        """What a variable holds, if the code above declares it."""
-        lines, row, (path, scope) = site
-        around = [
-            self._names.symbol(Definition(path, i)) for i in self._names.enclosing(path, scope)
-        ]
-        functions = [each for each in around if each.kind not in TYPES]
-        top = min((each.top for each in functions), default=row if around else row - _LOOSE_ROWS)
-        rows = range(min(row, len(lines) - 1), max(top, row - _SCOPE_ROWS, 0) - 1, -1)
-        declared = any(variables.is_parameter(name, each.signature) for each in functions)
-        for clue in variables.clues(name, lines, rows, self._table):
-            if value := self._by_clue(name, clue, site):
-                return value
-            declared = True
-        return Value() if declared and not self._table.implicit_self else None
-
-    def _by_clue(self, name: str, clue: variables.Clue, site: Site) -> Value:
-        if clue.what == "type":
-            return self._written(clue.text, site.scope)
-        if clue.what == "callback":
-            callee = expressions.callee_before(clue.text) or ""
-            found = self.named(callee, site._replace(row=clue.row - 1), self._allowance - 1)
-            declared = calls.callback_parameter(self._names, found, clue.position)
-            values = (self._written(*each) for each in declared)
-            return next((each for each in values if each.meaning), Value())
-        # `node = node.parent` speaks of the node above.
-        again = name in clue.text.partition("\n")[0]
-        value = self._chain(clue.text, site._replace(row=clue.row - again))
-        match clue.what:
-            case "each":
-                return self._element(value)
-            case "from":
-                return self._member(value, name)
-            case "part":
-                written = typenames.part(value.written, clue.position)
-                return self._written(written, value.at) if written else Value()
-            case "entered":
-                known = (each for each in _ENTERING if self._names.member(value.meaning, each))
-                entered = (self._member(value, each, "") for each in known)
-                return next((each for each in entered if each.meaning and not each.guessed), value)
-        return value
-
-    def _member(self, of: Value, name: str, arguments: str | None = None) -> Value:
-        table = self._table
-        if found := self._names.member(of.meaning, name):
-            # The types in a library's collections are too intricate, but their members are known.
-            is_installed = any(is_library(path) for path, _ in found.definitions)
-            if is_installed and name in table.accessors:
-                element = self._element(of)
-                if element.meaning and element.meaning != of.meaning:
-                    return element
-            value = self._substituted(self._held(found, arguments), of)
-            if value.meaning or not (is_installed and name in table.views):
-                value = value._replace(guessed=value.guessed or of.guessed)
-                return self._or_guess(value, name, True)
-        if name in table.inherited_members and (given := self._base_argument(of, name)):
-            return given
-        if name in table.accessors:
-            return self._element(of) or (of if of.meaning else Value())
-        if name in table.views and of:
-            return of
-        is_foreign = of.written and not of.meaning
-        return self._or_guess(Value(written=name if is_foreign else ""), name, True)
-
-    def _or_guess(self, value: Value, name: str, boldly: bool) -> Value:
-        """Where types are optional, one that leads nowhere does not rule the name out."""
-        if value.meaning or (value and not (self._table.untyped and value.written.isidentifier())):
-            return value
-        type_of = (lambda each: self._type_of(each).meaning) if boldly and not value else None
-        found = guesses.by_name(self._names, name, type_of)
-        return Value(found, guessed=True) if found else value
-
-    def _base_argument(self, of: Value, name: str) -> Value:
-        """`props` in a `Component<Props, State>`."""
-        position = self._table.inherited_members.index(name)
-        for each in self._names.lineage(of.meaning.definitions):
-            symbol = self._names.symbol(each)
-            for base in symbol.bases[:1]:
-                if given := typenames.arguments(symbol.signature, base)[position:]:
-                    return self._written(given[0], each)
-        return Value()
-
-    def _substituted(self, value: Value, of: Value) -> Value:
-        """A member of `Box<Foo>` that is declared as a T is a Foo."""
-        if value.written == _SELF and of.meaning.definitions:
-            return of
-        lineage = self._names.lineage(of.meaning.definitions)
-        heirs = [(self._names.symbol(each), each) for each in lineage]
-        while heirs:  # from the farthest ancestor on, since each may be given its heir's parameter
-            owner, place = heirs.pop()
-            if place.path == value.at.path and (parameters := typenames.parameters(owner)):
-                texts = [(heir.signature, at) for heir, at in heirs if heir.name != owner.name]
-                for text, at in ((of.written, of.at), *texts):
-                    if given := typenames.arguments(text, owner.name):
-                        value = self._filled(value, dict(zip(parameters, given, strict=False)), at)
-                        break
-        return value
-
-    def _filled(self, value: Value, arguments: dict[str, str], at: Definition) -> Value:
-        """With the arguments that are written at a place, for the parameters that they name."""
-        if arguments.keys().isdisjoint(_WORD.findall(value.written)):
-            return value
-        written = _WORD.sub(lambda word: arguments.get(word[0], word[0]), value.written)
-        if typenames.bare(value.written, self._table) in arguments:
-            return self._written(written, at)
-        return Value(value.meaning, written, at)
-
-    def _held(self, found: Meaning, arguments: str | None = None) -> Value:
+    def held(self, found: Meaning, call: Site | None = None) -> Value:
         """A type or module gives itself, a variable its type and a function its result."""
-        called = arguments is not None
         holders, values = list[Definition](), list[Definition]()
         for each in found.definitions:
-            symbol = self._names.symbol(each)
+            symbol = self.names.symbol(each)
             is_holder = symbol.kind in TYPES or (symbol.kind == Kind.VARIABLE and symbol.body)
             (holders if is_holder else values).append(each)
         # In TypeScript a namespace may share its name with a function or a variable.
-        is_merged = values and all(self._names.symbol(e).kind == Kind.NAMESPACE for e in holders)
+        is_merged = values and all(self.names.symbol(e).kind == Kind.NAMESPACE for e in holders)
         if found.files or (holders and not is_merged):
-            return Value(Meaning(tuple(holders), found.files))
-        fitting = calls.by_fit(self._names, values, arguments)[:4]
-        value = next(filter(None, map(self._type_of, fitting)), Value())
-        is_function = any(self._names.symbol(each).kind == Kind.FUNCTION for each in values)
-        if called and not is_function and (call := calls.callable_part(self._names, value.meaning)):
-            return self._held(call, arguments) or value
-        if holders and not called:
+            return Value(found._replace(definitions=tuple(holders)))
+        fitting = calls.by_fit(self, values, call)[:4]
+        value = next(filter(None, map(self.type_of, fitting)), UNKNOWN)
+        is_function = any(self.names.symbol(each).kind == Kind.FUNCTION for each in values)
+        if call and not is_function:
+            value = self._called(value, call)
+        if holders and not call:
             own = () if is_function else value.meaning.definitions
             return Value(Meaning((*own, *holders)))
+        return value.as_guess() if found.guessed else value
+
+    def member(self, of: Value, name: str, call: Site | None = None) -> Value:
+        table, values = self._table, self.values
+        if found := self.names.member(of.meaning, name):
+            # The types in a library's collections are too intricate, but their members are known.
+            is_installed = any(is_library(path) for path, _ in found.definitions)
+            if is_installed and name in table.accessors:
+                element = values.element(of)
+                if element.meaning and element.meaning != of.meaning:
+                    return element
+            value = values.substituted(self.held(found, call), of)
+            if value.meaning or not (is_installed and name in table.views):
+                return self._or_guess(value.as_guess() if of.meaning.guessed else value, name, True)
+        if written := typenames.field(of.written, name):
+            return values.written(written, of.at)
+        if name in table.inherited_members and (given := values.base_argument(of, name)):
+            return given
+        if name in table.accessors and (element := values.element(of)):
+            return element
+        if (name in table.views and of) or (name in table.accessors and of.meaning):
+            return of
+        if name == table.instantiates and of.meaning:
+            return of
+        is_closed = of.foreign and not values.may_hold_ours(of) and not (call and not of.written)
+        return self._or_guess(
+            Value(written=name, foreign=True) if is_closed else UNKNOWN, name, True
+        )
+
+    def type_of(self, definition: Definition) -> Value:
+        if definition not in self._known:
+            self._known[definition] = UNKNOWN  # it may be defined by itself
+            self._known[definition] = self._declared(definition)
+        return self._known[definition]
+
+    def variable(self, name: str, site: Site) -> Value | None:
+        """What a local holds at the site; None if the name is no local's."""
+        code = site.code
+        if code.text.count(name) < 2 or not (bindings := code.scopes.bindings(name, site.offset)):
+            return None
+        start = min(each.at for each in bindings)
+        clues = [each for each in code.scopes.locals[name] if each.kind == "narrowed"]
+        clues = [each for each in clues if start < each.at < site.offset]
+        narrowed = [self.values.written(e.type, site.scope).meaning for e in clues if e.type]
+        bindings += [each for each in clues if each.value]
+        earlier = [e for e in bindings if (e.value[1] if e.value else e.at) <= site.offset]
+        earlier.sort(key=lambda each: (bool(each.type) and not self._table.shadows, each.at))
+        if not (self._table.hoists or self._table.shadows):  # its first type is the one
+            earlier = earlier[:1]
+        values = (
+            self._bound(name, each, site) for each in (earlier[::-1] or bindings)[:_MAX_ASSIGNMENTS]
+        )
+        value = next(filter(None, values), UNKNOWN)
+        if more := tuple(each for found in reversed(narrowed) for each in found.definitions):
+            return Value(Meaning(more + value.meaning.definitions), value.written, value.at)
+        return None if bindings[0].scope[0] == FILE and not value else value
+
+    def _expression(self, site: Site, end: int) -> Value:
+        code = site.code
+        chain, at = expressions.steps(code, site.offset, end)
+        rest = at
+        while sign := _CONSEQUENCE.search(code.text, rest, end):
+            if sign.start() not in code.brackets.partner:  # all before it was a condition
+                return self.evaluate(site.at(sign.end()), end)
+            rest = code.brackets.partner[sign.start()] + 1
+        value = self._chain(chain[-_MAX_STEPS:], site)
+        if other := _ALTERNATIVE.match(code.text, at, end):
+            return value if value.meaning else self.evaluate(site.at(other.end()), end)
+        return UNKNOWN if _OPERATOR.match(code.text, at, end) and not value.foreign else value
+
+    def _chain(self, steps: list[Step], site: Site) -> Value:
+        value = UNKNOWN
+        for position, step in enumerate(steps):
+            if step.what == "cast":
+                value = self.values.written(step.text, site.scope)
+            elif step.what == "literal":
+                value = Value(written=_LITERALS[step.text], foreign=True)
+            elif step.what == "group":
+                value = self.evaluate(site.at(step.at + 1), site.code.brackets.partner[step.at])
+            elif step.what == "index":
+                value = self.values.element(value) or self._subscripted(value, site.at(step.at))
+            elif step.what == "name":
+                called = next((s for s in steps[position + 1 :][:1] if s.what == "call"), None)
+                call = site.at(called.at) if called else None
+                if position:
+                    value = self.member(value, step.text, call)
+                else:
+                    value = self._first(step.text, site.at(step.at), call)
+                if called and call and (not value.meaning or value.meaning.guessed):
+                    value = self._asked_for(value, called, call) or value
+            elif steps[position - 1].what != "name":
+                value = self._called(value, site.at(step.at))
         return value
 
-    def _type_of(self, definition: Definition) -> Value:
-        if definition in self._declared or self._allowance <= 0:
-            return self._declared.get(definition, Value())
-        self._allowance -= 1
-        self._declared[definition] = Value()  # it may be defined by itself
-        symbol = self._names.symbol(definition)
-        written = symbol.annotation or symbol.type
-        if symbol.type in ("this", "Self"):
-            value = Value(next(iter(self._names.owners(*definition)), Meaning()), _SELF)
-        elif written:
-            value = self._written(written, definition)
-        elif symbol.kind == Kind.FUNCTION:
-            value = self._returned(definition)
+    def _first(self, name: str, site: Site, call: Site | None) -> Value:
+        names, table = self.names, self._table
+        if name in _NOTHING:
+            return UNKNOWN
+        if name in table.selves and (selves := self._selves(site)):
+            return selves[0]
+        if name in table.supers and (selves := self._selves(site)):
+            own = selves[0].meaning.definitions
+            above = names.lineage(own)[len(own) :] if selves[0].written == SELF else own
+            return Value(Meaning(tuple(above)), name, foreign=not above)
+        if not (call and table.overloads) and (value := self.variable(name, site)) is not None:
+            is_definition = call and not site.code.text[
+                : site.code.scopes.locals[name][0].at
+            ].rstrip().endswith(("def", "class", "function"))
+            value = self._called(value, call) if call and is_definition else value
+        elif found := self.visible(name, site) or names.field_in_file(name, site.scope.path):
+            value = self.held(found, call)
+        elif name[0].isupper() or name in table.builtin_types:
+            return Value(written=name, at=site.scope, foreign=True)
+        elif names.is_imported(name, site.scope.path):
+            return FOREIGN if not call else UNKNOWN
+        elif call and name in table.views:  # `sorted(rows)`
+            return self._argument(call, 0)
         else:
-            value = self._initialised(definition)
-        self._declared[definition] = value
-        if self._allowance <= 0:  # cut short, so not worth keeping
-            del self._declared[definition]
+            value = UNKNOWN
+        return self._or_guess(value, name, table.untyped)
+
+    def _selves(self, site: Site) -> list[Value]:
+        """The types around the site, innermost first. One that is local stands for its bases."""
+        found = []
+        classes = site.code.scopes.classes if site.code.may_have_local_class else ()
+        for start, end, written in sorted(classes, reverse=True):
+            if start <= site.offset <= end:
+                bases = (
+                    self.names.type(base, *site.scope)
+                    for base in typenames.bases([written], self._table)
+                )
+                own = tuple(each for base in bases for each in base.definitions)
+                found.append(Value(Meaning(own), "local", foreign=not written))
+        return found + [Value(owner, SELF) for owner in self.names.owners(*site.scope)]
+
+    def _bound(self, name: str, local: Local, site: Site) -> Value:
+        key = site.code, local.at, local.scope
+        if key not in self._known:
+            self._known[key] = UNKNOWN
+            self._known[key] = self._stepped(self._source_of(name, local, site.at(local.at)), local)
+        return self._known[key]
+
+    def _source_of(self, name: str, local: Local, site: Site) -> Value:
+        """What a binding takes its value from."""
+        written = local.type or calls.documented_type(name, local, site)
+        if typenames.qualified(written, self._table) or typenames.is_anonymous(written):
+            return self.values.written(written, site.scope)
+        if local.value:
+            return self.evaluate(site.at(local.value[0]), local.value[1])
+        if local.kind == "parameter":
+            return calls.callback_parameter(self, site.at(local.scope[0]), local.position)
+        return UNKNOWN
+
+    def _stepped(self, value: Value, local: Local) -> Value:
+        if local.step == "field":
+            return self.member(value, local.field)
+        if typenames.qualified(local.type, self._table):
+            return value
+        if local.step == "each":
+            return self.values.element(value)
+        if local.step == "parts":
+            if written := typenames.part(value.written, local.position):
+                return self.values.written(written, value.at)
+            is_whole = not local.position and not self._table.untyped
+            return value if is_whole or (value.foreign and self._table.structural) else UNKNOWN
+        if local.step == "entered":
+            known = (each for each in _ENTERING if self.names.member(value.meaning, each))
+            entered = (self.member(value, each) for each in known)
+            return next((each for each in entered if each.is_sure), value)
         return value
+
+    def _called(self, value: Value, call: Site) -> Value:
+        """The result of calling a value that is no function's name."""
+        if operator := calls.callable_part(self.names, value.meaning):
+            return self.held(operator, call) or value
+        if result := typenames.result(value.written):
+            return self.values.written(result, value.at)
+        return UNKNOWN if value.foreign else value
+
+    def _subscripted(self, value: Value, at: Site) -> Value:
+        if operator := self.names.member(value.meaning, "__getitem__"):
+            return self.held(operator, at)
+        return value if value.foreign and self._table.structural else UNKNOWN
+
+    def _argument(self, call: Site, position: int) -> Value:
+        spans = call.code.arguments(call.offset)[position : position + 1]
+        return self.evaluate(call.at(spans[0][0]), spans[0][1]) if spans else UNKNOWN
+
+    def _asked_for(self, result: Value, step: Step, call: Site) -> Value:
+        """`new List<Foo>()` holds Foos; `get<Foo>()`, `get(Foo.class)` and `make(Foo)` give one."""
+        if result.foreign and result.written[:1].isupper():
+            return (
+                result._replace(written=f"{result.written}<{step.text}>") if step.text else result
+            )
+        spans = call.code.arguments(call.offset)[:1]
+        first = "".join(call.code.raw[slice(*span)] for span in spans).strip(' \n"')
+        wanted = step.text or first.removesuffix(".class")
+        if not re.fullmatch(r"[\w.*\[\]]+", wanted) or (result.foreign and wanted == first):
+            return UNKNOWN
+        value = self.values.written(wanted, call.scope, only_types=True)
+        return value if value.meaning or typenames.is_list(wanted) else UNKNOWN
+
+    def _or_guess(self, value: Value, name: str, boldly: bool) -> Value:
+        """Where types are optional, one that leads nowhere does not rule the name out."""
+        is_vague = self._table.untyped and value.written.isidentifier()
+        if not self._guessing or value.meaning or (value and not is_vague):
+            return value
+        type_of = (lambda each: self.type_of(each).meaning) if boldly and not value else None
+        found = guesses.by_name(self.names, name, type_of)
+        return Value(found).as_guess() if found else value
+
+    def _declared(self, definition: Definition) -> Value:
+        symbol = self.names.symbol(definition)
+        if symbol.type in ("this", SELF):
+            return Value(next(iter(self.names.owners(*definition)), Meaning()), SELF)
+        if written := symbol.annotation or symbol.type:
+            return self.values.written(written, definition)
+        if symbol.kind != Kind.FUNCTION:
+            return self._initialised(definition)
+        if not (self._table.untyped and symbol.body):
+            return UNKNOWN
+        if symbol.name[:1].isupper() and not symbol.owner:
+            return Value(Meaning((definition,)))  # a constructor function
+        return self._returned(definition)
 
     def _returned(self, function: Definition) -> Value:
-        symbol = self._names.symbol(function)
-        if not (self._table.untyped and symbol.body):
-            return Value()
-        if symbol.name[:1].isupper() and not symbol.owner:
-            return Value(Meaning((function,)))  # a constructor function
-        lines = self._names.lines(function.path)
-        for row in range(min(symbol.span[2], len(lines) - 1), symbol.row, -1)[:8]:
-            if (line := lines[row].strip()).startswith("return "):
-                value = self._chain(line[7 : variables.MAX_LINE], Site(lines, row, function))
-                if value.meaning or not is_library(function.path):
-                    return value
-        return Value()
+        site = self._site_after(function, function)
+        text, scopes = site.code.text, site.code.scopes
+        own = min(scopes.functions, default=None)
+        starts = [
+            found.end()
+            for found in _RETURN.finditer(text)
+            if scopes.function_at(found.start()) == own
+        ]
+        if arrow := re.search(r"=>(?!\s*\{)", text) if not starts and own else None:
+            starts = [arrow.end()]
+        values = (
+            self.evaluate(site.at(at), site.code.statement_end(at))
+            for at in starts[::-1][:_MAX_RETURNS]
+        )
+        return next((value for value in values if value.meaning), UNKNOWN)
 
     def _initialised(self, variable: Definition) -> Value:
-        symbol, path = self._names.symbol(variable), variable.path
-        initialiser = _INITIALISER.search(symbol.signature)
-        if not initialiser:
-            return Value()
-        symbols = self._names.outline(path).symbols
+        symbol, symbols = self.names.symbol(variable), self.names.outline(variable.path).symbols
         above = range(variable.symbol - 1, -1, -1)
         method = next((i for i in above if symbols[i].kind != Kind.FIELD), variable.symbol)
-        if symbols[method].kind == Kind.FUNCTION and symbols[method].span[2] >= symbol.row:
-            site = Site(self._names.lines(path), symbol.row, Definition(path, method))
-        else:
-            site = Site((), -1, Definition(path, symbol.parent))
-        return self._chain(initialiser[1], site)
+        is_in_method = (
+            symbols[method].kind == Kind.FUNCTION and symbols[method].span[2] >= symbol.row
+        )
+        site = self._site_after(
+            variable, Definition(variable.path, method if is_in_method else symbol.parent)
+        )
+        rows = site.code.text.split("\n")[symbol.row - symbol.span[2] - 1 :]
+        start = site.offset - len("\n".join(rows))
+        name = site.code.text.find(symbol.name, start)
+        sign = _INITIALISER.search(site.code.text[name + len(symbol.name) :]) if name >= 0 else None
+        return (
+            self.evaluate(site.at(name + len(symbol.name) + sign.end()), site.offset)
+            if sign
+            else UNKNOWN
+        )
 
-    def _written(self, written: str, at: Definition) -> Value:
-        names = self._names
-        if typenames.is_list(written):
-            return Value(Meaning(), written, at)
-        if found := names.type(written, *at):
-            is_type = any(names.symbol(each).kind in TYPES for each in found.definitions)
-            return Value(found, written, at) if is_type else self._held(found)
-        bare = typenames.bare(written, self._table)
-        if self._table.untyped and bare in _VAGUE:
-            return Value()
-        around = (names.symbol(Definition(at.path, index)) for index in names.enclosing(*at))
-        bound = next(filter(None, (typenames.bound(bare, each) for each in around)), "")
-        return Value(names.type(bound, *at), written, at)
-
-    def _element(self, of: Value) -> Value:
-        """What a collection holds."""
-        sources = [(of.written, of.at)]
-        for each in self._names.lineage(of.meaning.definitions):
-            symbol = self._names.symbol(each)
-            if symbol.kind == Kind.ALIAS:
-                sources.append((symbol.annotation, each))
-            elif symbol.bases and not self._table.pointers:  # `class Rows extends List<Row>`
-                base = symbol.bases[0]
-                sources.append((base + symbol.signature.rpartition(base)[2], each))
-        for written, at in sources:
-            if inner := typenames.element(written, self._table):
-                return self._written(inner, at)
-        return of if of.meaning and self._table.pointers else Value()
-
-    def _asked_for(self, call: Step, site: Site) -> Value:
-        """`get<Foo>()`, `get(Foo.class)` and `get(Foo)` mostly give a Foo."""
-        wanted = call.generic or call.text.partition(",")[0].strip().removesuffix(".class")
-        if not call.generic and not (wanted[:1].isupper() and wanted.isidentifier()):
-            return Value()
-        found = self._names.type(wanted, *site.scope)
-        is_type = any(self._names.symbol(each).kind in TYPES for each in found.definitions)
-        return Value(found, wanted, site.scope) if is_type else Value()
+    def _site_after(self, definition: Definition, scope: Definition) -> Site:
+        lines, span = self.names.lines(definition.path), self.names.symbol(definition).span
+        last = "".join(lines[span[2] : span[2] + 1])[: span[3]]
+        return excerpt(
+            self.names.outline(definition.path), scope, lines, min(span[2], len(lines) - 1), last
+        )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from ifly_ls.syntax.inference.names import Meaning, Names
-from ifly_ls.syntax.inference.variables import MAX_LINE
+from ifly_ls.syntax.inference.sites import MAX_LINE
 from ifly_ls.syntax.language import pattern
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition
@@ -67,7 +67,7 @@ def by_use(names: Names, used: list[str], rival: Meaning) -> Meaning:
 def extenders(names: Names, type_names: set[str]) -> list[Definition]:
     """The visible classes whose extension methods take one of these types."""
     table = names.table
-    files = sorted(filter(pattern(table.extension_files).search, names.visible))
+    files = sorted(filter(pattern(table.extension_files).search, names.visible(names.path)))
     return list(
         dict.fromkeys(
             Definition(path, symbol.parent)

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ifly_ls.syntax import catalogue, typenames
-from ifly_ls.syntax.imports import Dependency, resolver_for
+from ifly_ls.syntax.imports import resolver_for
 from ifly_ls.syntax.language import pattern
 from ifly_ls.syntax.outline import Kind, Outline, Symbol
 from ifly_ls.syntax.project import Definition, Project, is_library
@@ -22,27 +22,48 @@ class Meaning(NamedTuple):
 
     definitions: tuple[Definition, ...] = ()
     files: tuple[str, ...] = ()
+    guessed: bool = False  # nothing that the language's rules let the file see has the name
 
     def __bool__(self) -> bool:
         return bool(self.definitions or self.files)
 
 
 class Names:
-    """Looks names up for one document, whose outline shadows the project's copy of it."""
+    """Looks names up in the files of one language. `path` is the file being edited, if any."""
 
-    def __init__(
-        self, path: str, outline: Outline, dependencies: Sequence[Dependency], project: Project
-    ) -> None:
+    def __init__(self, project: Project, language: str, path: str = "") -> None:
         self.path, self.project = path, project
-        self.table = catalogue.table(outline.language)
-        self.resolver = resolver_for(outline.language, project)
-        self.visible = {other for each in dependencies for other in each.paths}
-        self._outlines = {path: outline}
+        self.table = catalogue.table(language)
+        self.resolver = resolver_for(language, project)
+        self._outlines: dict[str, Outline] = {}
         self._lines: dict[str, list[str]] = {}
+        self._visible: dict[str, set[str]] = {}
         self._by_name: dict[str, dict[str, list[int]]] = {}
         self._types: dict[tuple[str, str, int], Meaning] = {}
+        self._members: dict[tuple[object, ...], Meaning] = {}
         self._additions: dict[tuple[str, str], list[Definition]] = {}
         self._lineages: dict[tuple[Definition, ...], list[Definition]] = {}
+        self._scopes: dict[str, list[int]] = {}
+
+    def visible(self, path: str) -> set[str]:
+        """The files whose names a file may use."""
+        if path not in self._visible:
+            outline = self.outline(path)
+            found = {p for each in self.resolver.dependencies(path, outline) for p in each.paths}
+            self._visible[path] = found | set(self.resolver.included(path, outline))
+        return self._visible[path]
+
+    def scope_at(self, path: str, row: int) -> Definition:
+        """The innermost symbol with a body around a row, or -1."""
+        if path not in self._scopes:
+            symbols = self.outline(path).symbols
+            rows = self._scopes[path] = [-1] * (max((s.span[2] for s in symbols), default=0) + 1)
+            for index, (first, _, last, _) in (
+                (i, s.span) for i, s in enumerate(symbols) if s.body
+            ):
+                rows[first : last + 1] = [index] * (last + 1 - first)
+        rows = self._scopes[path]
+        return Definition(path, rows[row] if row < len(rows) else -1)
 
     def outline(self, path: str) -> Outline:
         if path not in self._outlines:
@@ -80,14 +101,14 @@ class Names:
         if not name:
             return Meaning()
         outline = self.outline(path)
-        here = self._in_file(path, name, kinds)
+        here = self.in_file(path, name, kinds)
         around = [*self.enclosing(path, scope), -1]
         for outer in around:
             nested = [each for each in here if self.symbol(each).parent == outer]
             if found := [each for each in nested if self._stands_alone(each, outer)]:
                 return Meaning(self._with_parts(self._with_original(found)))
         if binding := self.resolver.bound(path, outline).get(name):
-            return self._imported(self.resolver.target(path, *binding), kinds)
+            return self.imported(self.resolver.target(path, *binding), kinds)
         if self.table.implicit_self:
             for owner in self.owners(path, scope):
                 if inherited := self.member(owner, name, kinds or TYPES):
@@ -98,17 +119,47 @@ class Names:
         """The likeliest definition: visible, then near, and a type before its other names."""
         places = [] if is_library(path) else self._elsewhere(self.project.defining(name), path)
         places = [each for each in places if self.resolver.may_see(path, each.path)]
-        places.sort(key=lambda each: (each.path not in self.visible, distance(each.path, path)))
+        visible = self.visible(path) if places else set()
+        places.sort(key=lambda each: (each.path not in visible, distance(each.path, path)))
         found = [
             each
             for each in self._valid(places[:_MAX_OPENED], name)
             if self.symbol(each).kind in TYPES or not (kinds or self.symbol(each).owner)
-            if not self.symbol(each).owner or each.path in self.visible
+            if not self.symbol(each).owner or each.path in visible
         ]
+        if not found:
+            return Meaning()
         found.sort(key=lambda each: (bool(self.symbol(each).owner), self._is_other_name(each)))
-        if found and self.symbol(found[0]).kind == Kind.NAMESPACE:
+        if self.symbol(found[0]).kind == Kind.NAMESPACE:
             return Meaning(tuple(e for e in found if self.symbol(e).kind == Kind.NAMESPACE))
-        return Meaning(self._with_parts([each for each in found if each.path == found[0].path]))
+        is_seen = found[0].path in visible or not self.table.resolver
+        is_global = self.table.resolver == "includes" and not self.symbol(found[0]).private
+        guessed = self.table.imports_each_name or not (is_seen or is_global)
+        own = [each for each in found if each.path == found[0].path]
+        return Meaning(self._with_parts(own), guessed=guessed)
+
+    def is_foreign(self, name: str, path: str) -> bool:
+        """For a name that resolves to nothing: whether it is surely a library's or built in."""
+        binding = self.resolver.bound(path, self.outline(path)).get(name)
+        if not binding:
+            return bool(self.table.resolver) and not self.table.implicit_self
+        is_own = binding[0].module.startswith((".", "@/", "~", "#"))
+        return not is_own and not self.resolver.target(path, *binding).paths
+
+    def is_closed(self, of: Meaning) -> bool:
+        """Whether a member that these types lack cannot be another of the project's."""
+        symbols = map(self.symbol, self.lineage(of.definitions))
+        return not (self.table.untyped and any(each.kind != Kind.CLASS for each in symbols))
+
+    def extension(self, of: Meaning, written: str, name: str, path: str) -> Meaning:
+        """The visible extension methods that take this type."""
+        known = {self.symbol(each).name for each in self.lineage(of.definitions)}
+        known.add(typenames.bare(written, self.table))
+        places = (e for e in self.project.defining(name) if e.path in self.visible(path) | {path})
+        taken = (
+            (e, pattern(self.table.extended_type).search(self.symbol(e).signature)) for e in places
+        )
+        return Meaning(tuple(e for e, of in taken if of and (of[1] in known or len(of[1]) < 3)))
 
     def package(self, name: str) -> list[str]:
         return [
@@ -121,25 +172,32 @@ class Names:
 
     def field_in_file(self, name: str, path: str) -> Meaning:
         """Where a macro hides which class the code belongs to, its fields are still in the file."""
-        fields = self._in_file(path, name, (Kind.FIELD,)) if self.table.implicit_self else []
+        fields = self.in_file(path, name, (Kind.FIELD,)) if self.table.implicit_self else []
         return Meaning(tuple(fields))
 
     def is_imported(self, name: str, path: str) -> bool:
         return name in self.resolver.bound(path, self.outline(path))
 
     def member(self, of: Meaning, name: str, kinds: Sequence[Kind] | None = None) -> Meaning:
+        key = of, name, kinds
+        if key not in self._members:
+            self._members[key] = self._member(of, name, kinds)
+        return self._members[key]
+
+    def _member(self, of: Meaning, name: str, kinds: Sequence[Kind] | None) -> Meaning:
         if of.files:
-            return self._imported(self.resolver.member(of.files, name), kinds)
+            return self.imported(self.resolver.member(of.files, name), kinds)
         # The blocks of one type count together: a field may have a method's name.
-        lineage = self.lineage(of.definitions)
+        lineage, found = self.lineage(of.definitions), list[Definition]()
         for (path, _), (*blocks,) in groupby(lineage, lambda e: (e.path, self.symbol(e).name)):
-            named = self._in_file(path, name, kinds)
-            found = [each for each in named if any(self._holds(b, each) for b in blocks)]
-            if not found and not kinds:
-                found = [e for e in self._scattered(blocks[0]) if self.symbol(e).name == name]
-            if found:
-                return Meaning(tuple(found))
-        return Meaning()
+            named = self.in_file(path, name, kinds)
+            own = [each for each in named if any(self._holds(b, each) for b in blocks)]
+            if not own and not kinds:
+                own = [e for e in self._scattered(blocks[0]) if self.symbol(e).name == name]
+            found += own
+            if found and not self.table.overloads:  # else an ancestor may have more of them
+                break
+        return Meaning(tuple(found))
 
     def exports(self, files: tuple[str, ...]) -> Iterator[tuple[str, Definition | None]]:
         """What a module offers, each by the name that it has there; None for another module."""
@@ -150,7 +208,7 @@ class Names:
                 if symbol.parent < 0 and not symbol.owner:
                     yield outside.get(symbol.name, symbol.name), Definition(path, index)
         for name, target in named.items():
-            if found := self._imported(target, None):
+            if found := self.imported(target, None):
                 yield name, next(iter(found.definitions), None)
 
     def members(self, holder: Definition) -> list[Definition]:
@@ -170,7 +228,9 @@ class Names:
             for each in found:
                 symbol = self.symbol(each)
                 for base in self._bases(symbol) if len(found) < _MAX_ANCESTORS else ():
-                    parents = self.type(base, each.path, symbol.parent).definitions
+                    named = self.type(base, each.path, symbol.parent)
+                    is_global = named.guessed and self.outline(each.path).imports
+                    parents = () if is_global else named.definitions
                     if each in parents or not parents:  # `class Model(Model)`, or a mixin object
                         parents = self._other(base, each)
                     if not parents and base in typenames.parameters(symbol):
@@ -194,7 +254,7 @@ class Names:
             if symbol.kind in (Kind.CLASS, Kind.VARIABLE) and symbol.body:
                 found.append(Meaning(self._with_parts(self._blocks(here))))
             elif symbol.owner and not self._is_nested(here):
-                own = [e for e in self._in_file(path, symbol.owner, None) if self._stands_alone(e)]
+                own = [e for e in self.in_file(path, symbol.owner, None) if self._stands_alone(e)]
                 found.append(Meaning(tuple(own)) or self.anywhere(symbol.owner, path, TYPES))
         return [each for each in found if each]
 
@@ -224,13 +284,13 @@ class Names:
     def _other(self, base: str, heir: Definition) -> tuple[Definition, ...]:
         binding = self.resolver.bound(heir.path, self.outline(heir.path)).get(base)
         if binding:
-            return self._imported(self.resolver.target(heir.path, *binding), None).definitions
+            return self.imported(self.resolver.target(heir.path, *binding), None).definitions
         is_self = base == self.symbol(heir).name
         return self.anywhere(base, heir.path, TYPES).definitions if is_self else ()
 
     def _unbound(self, name: str, path: str, kinds: Sequence[Kind] | None) -> Meaning:
         target = self.resolver.unbound(path, self.outline(path), name)
-        return self._imported(target, kinds) if target else Meaning()
+        return self.imported(target, kinds) if target else Meaning()
 
     def _with_original(self, found: list[Definition]) -> list[Definition]:
         """If these are only blocks that add to a type, the type comes before them."""
@@ -239,7 +299,7 @@ class Names:
         name, path = self.symbol(found[0]).name, found[0].path
         binding = self.resolver.bound(path, self.outline(path)).get(name)
         target = self.resolver.target(path, *binding) if binding else None
-        original = self._imported(target, TYPES) if target else self._unbound(name, path, TYPES)
+        original = self.imported(target, TYPES) if target else self._unbound(name, path, TYPES)
         return list(dict.fromkeys([*original.definitions, *found]))
 
     def _defining(self, name: str, files: tuple[str, ...]) -> Sequence[Definition]:
@@ -247,24 +307,24 @@ class Names:
             return self.project.library_symbols(files).by_name.get(name, ())
         return self.project.defining(name)
 
-    def _imported(self, target: Target, kinds: Sequence[Kind] | None) -> Meaning:
+    def imported(self, target: Target, kinds: Sequence[Kind] | None) -> Meaning:
         files, name = target
         if not name:
             # `require` gives what the module set as its exports.
             default = self.outline(files[0]).default if len(files) == 1 else ""
-            whole = self._in_file(files[0], default, None) if default else []
+            whole = self.in_file(files[0], default, None) if default else []
             return Meaning(tuple(filter(self._stands_alone, whole))) or Meaning((), files)
         if len(files) > 2:
             defining = {each.path for each in self._defining(name, files)}
             files = tuple(path for path in files if path in defining)
-        found = [each for path in files for each in self._in_file(path, name, None)]
+        found = [each for path in files for each in self.in_file(path, name, None)]
         found = [each for each in found if not self.symbol(each).owner] or (
             found if self.table.implicit_self else []
         )
         wanted = [each for each in found if kinds and self.symbol(each).kind in kinds]
         return Meaning(tuple(wanted or found))
 
-    def _in_file(self, path: str, name: str, kinds: Sequence[Kind] | None) -> list[Definition]:
+    def in_file(self, path: str, name: str, kinds: Sequence[Kind] | None) -> list[Definition]:
         symbols = self.outline(path).symbols
         if path not in self._by_name:
             by_name = self._by_name[path] = {}
@@ -301,11 +361,6 @@ class Names:
         if (holder.path, name) in self._additions:
             return self._additions[holder.path, name]
         places = self.resolver.members_of(holder.path, name)
-        may_add = self.table.scattered_members and holder.path != self.path
-        if may_add and self.resolver.may_see(self.path, holder.path):
-            own = enumerate(self.outline(self.path).symbols)
-            places = [each for each in places if each.path != self.path]
-            places += [Definition(self.path, i) for i, symbol in own if symbol.owner == name]
         found = [each for each in self._valid(places) if each.path != holder.path]
         return self._additions.setdefault((holder.path, name), found)
 
@@ -323,7 +378,7 @@ class Names:
         )
 
     def _elsewhere(self, places: Iterable[Definition], path: str) -> list[Definition]:
-        return [each for each in places if each.path not in (path, self.path)]
+        return [each for each in places if each.path != path]
 
     def _valid(self, places: Iterable[Definition], name: str = "") -> list[Definition]:
         """Those in a related language that still are what the project took them for."""

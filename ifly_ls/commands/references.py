@@ -1,0 +1,146 @@
+"""Where a name is defined, implemented and used."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+from msgspec.structs import astuple
+
+from ifly_ls.commands.filtering import filters_of, note_if_nothing_passes
+from ifly_ls.commands.matches import Page, Paging, Places, RowMatch
+from ifly_ls.commands.table import Call, command
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import Position
+from ifly_ls.search.engine import Source
+from ifly_ls.search.filters import Filters
+from ifly_ls.search.generated import origins
+from ifly_ls.search.grep import Deadline
+from ifly_ls.search.references import files_with, split_symbol, target_named
+from ifly_ls.syntax import reading
+from ifly_ls.syntax import references as finder
+from ifly_ls.syntax.references import Target, Use, UseKind
+
+
+class ReferencesArguments(Paging, frozen=True):
+    symbol: Annotated[str, Meta(description="A name, or Type.name.")] = ""
+    uri: str = ""
+    position: Position | None = None
+
+
+class Reference(RowMatch, frozen=True, kw_only=True):
+    kind: UseKind
+    sure: bool
+
+
+class ReferencePage(Page, frozen=True):
+    definitions: list[RowMatch]
+    implementations: list[RowMatch]
+    matches: list[Reference]
+
+
+class _Found(NamedTuple):
+    source: Source
+    use: Use
+
+    @property
+    def file(self) -> int:
+        return self.source.index.find(self.use.path) or 0
+
+
+@command("ifly.references", ReferencesArguments, bare="symbol")
+def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
+    """Where a name is defined and implemented, and its uses in code: first the sure ones, then
+    those whose receiver's type is unknown. Give `symbol`, or `uri` and `position`."""
+    filters = filters_of(call, arguments.languages, arguments.paths)
+    deadline, targets = Deadline(call.cancelled), list(_targets(call, arguments))
+    defined, heirs, found = list[_Found](), list[_Found](), list[_Found]()
+    for source, target in targets:
+        index = source.index
+        anywhere = partial(files_with, index, Filters())
+        places = finder.declarations(index.codebase, target) or _origins(source, arguments)
+        defined += (_Found(source, use) for use in places)
+        heirs += (
+            _Found(source, u) for u in finder.implementations(index.codebase, target, anywhere)
+        )
+        found += (_Found(source, use) for use in _rows(source, target, filters, deadline))
+    found.sort(key=lambda each: not each.use.sure)
+    shown = found[arguments.start : arguments.start + arguments.page_size]
+    if call.view.hide_stale({(each.source.index, each.file) for each in shown + defined + heirs}):
+        return references(call, arguments)
+    if not found:
+        note_if_nothing_passes(call, filters, [source for source, _ in targets])
+    if targets and not defined:
+        name = targets[0][1].name
+        outcome = f", so every use of {name} is listed as possible" if found else ""
+        call.view.notice(f"No definition of {arguments.symbol or name} was found{outcome}.")
+
+    maker = Places(call)
+
+    def match(each: _Found) -> RowMatch:
+        row, column, name = each.use[1:4]
+        return maker.match(each.source, each.file, row, column, column + len(name))
+
+    return ReferencePage(
+        list(map(match, defined)),
+        list(map(match, heirs)),
+        [
+            Reference(*astuple(match(each)), kind=each.use.kind, sure=each.use.sure)
+            for each in shown
+        ],
+        total=len(found),
+        files=len({(each.source.repository.id, each.use.path) for each in found}),
+        current_page=arguments.current_page,
+        page_size=arguments.page_size,
+        ready=call.snapshot.ready,
+        notices=call.view.notices,
+    )
+
+
+def _rows(source: Source, target: Target, filters: Filters, deadline: Deadline) -> list[Use]:
+    """One use for each row: its first sure one, or else its first."""
+    codebase, rows = source.index.codebase, dict[tuple[str, int], Use]()
+    if (target, filters) not in codebase.searches:  # the next page needs no search
+        holding = partial(files_with, source.index, filters)
+        codebase.searches[target, filters] = finder.uses(codebase, target, holding, deadline.check)
+    for use in codebase.searches[target, filters]:
+        if use[:2] not in rows or (use.sure and not rows[use[:2]].sure):
+            rows[use[:2]] = use
+    return list(rows.values())
+
+
+def _origins(source: Source, arguments: ReferencesArguments) -> list[Use]:
+    """Where a name that no line defines is generated from."""
+    owner, name = split_symbol(arguments.symbol) if arguments.symbol else ("", "")
+    found = tuple(origins(source.index, name, owner))
+    return finder.declarations(source.index.codebase, Target(name, found))
+
+
+def _targets(call: Call, arguments: ReferencesArguments) -> Iterator[tuple[Source, Target]]:
+    if arguments.symbol:
+        owner, name = split_symbol(arguments.symbol)
+        found = [(s, target_named(s.index, owner, name)) for s in call.view.sources_to_show]
+        # Folders are separate projects, so one that lacks the definition has only namesakes.
+        yield from [each for each in found if each[1].definitions] or found
+        return
+    if not (arguments.uri and arguments.position):
+        raise InputError("symbol: give a name, or else uri and position.")
+    document = call.view.document(arguments.uri)
+    at = call.encoding.from_client(document.lines, arguments.position)
+    folder, path = call.snapshot.place(document)
+    for source in call.view.sources_to_show:
+        if folder and source.repository.id != folder.repository.id:
+            continue
+        index = source.index
+        if index.find(path, document.digest) is not None:
+            code = index.codebase.code(path)
+            target = finder.target_at(index.codebase, path, code.offset(at.line, at.character))
+        else:
+            code = reading.read(document.lines[at.line], document.language)
+            span = code.name_at(at.character)
+            target = Target(code.raw[slice(*span)]) if span else None
+        if target is None:
+            raise InputError("position: there is no name there.")
+        if not (target.definitions or target.local):
+            target = target_named(index, "", target.name)
+        yield source, target
