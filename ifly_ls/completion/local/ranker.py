@@ -1,10 +1,11 @@
 """One small network turns the sources' features into the chance of each proposed token.
 
 The chances of a step add up to 1 with that of the unknown token, and are calibrated: of the tokens
-that are given 0.8, eight in ten are right. `scripts/bench/fit_grey_text.py` fits the weights.
+that are given 0.8, eight in ten are right. `scripts/fit/grey_text.py` fits the weights.
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -23,8 +24,8 @@ from ifly_ls.completion.local.sources import (
 from ifly_ls.completion.local.sources.evidence import Evidence
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.tokens import BREAK, UNKNOWN
-from ifly_ls.completion.local.weights import Weights
 from ifly_ls.index.arrays import Array
+from ifly_ls.ranking.network import Network
 
 SOURCES = (
     copies.COPIES,
@@ -41,7 +42,7 @@ SOURCES = (
     rules.RULES,
 )
 FEATURES = {f"{s.name}: {name}": text for s in SOURCES for name, text in s.features.items()}
-WEIGHTS = Weights("ranker", FEATURES)
+NETWORK = Network(Path(__file__).with_name("fitted") / "ranker.npz", FEATURES)
 
 
 def candidates(evidence: Sequence[Evidence]) -> tuple[list[str], Array]:
@@ -56,16 +57,7 @@ def likeliest(step: Step) -> tuple[str, float]:
     tokens, features = candidates([source.consult(step) for source in SOURCES])
     if len(tokens) == 1:
         return UNKNOWN, 0.0
-    scores = _scores(features)
+    scores = NETWORK.scores(features)
     chances = np.exp(scores - scores.max())
     best = int(chances[1:].argmax()) + 1
     return tokens[best], float(chances[best] / chances.sum())
-
-
-def _scores(features: Array) -> Array:
-    """The second layer also sees the best of all candidates, so that it can weigh rivals."""
-    w = WEIGHTS.arrays
-    first = np.maximum(features @ w["first"] + w["first_bias"], 0)
-    rivals = first.max(0) @ w["rivals"] + w["second_bias"]
-    scores: Array = np.maximum(first @ w["second"] + rivals, 0) @ w["last"]
-    return scores

@@ -8,11 +8,11 @@ import numpy as np
 from ifly_ls.completion.context.cursor import CursorContext
 from ifly_ls.completion.context.line import ABOVE, NEARNESS, OFFSETS, LineContext
 from ifly_ls.completion.context.phrases import pairs_of
-from ifly_ls.completion.retrieval.scorer import Features
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, distinct, owners, starts_of, top_k
+from ifly_ls.ranking.network import Features
 
-# How much a match counts on each line of OFFSETS, before the scorer is asked.
+# How much a match counts on each line of OFFSETS, before the network is asked.
 OFFSET_WEIGHTS = np.array([1.0, 0.6, 0.4, 0.8, 0.4], np.float32)
 FEATURES = {
     "prescore": "The line's rough score, as a share of the best.",

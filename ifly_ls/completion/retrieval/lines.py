@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -15,10 +16,10 @@ from ifly_ls.completion.retrieval.line_features import (
     shortlist,
     with_typed,
 )
-from ifly_ls.completion.retrieval.scorer import Features, Scorer
 from ifly_ls.index.arrays import Array, Tally, concat_ranges, rarest, top_k
+from ifly_ls.ranking.network import Features, Network
 
-SCORER = Scorer("lines", FEATURES)
+NETWORK = Network(Path(__file__).with_name("fitted") / "lines.npz", FEATURES)
 
 # These bound the work, so that a prompt takes as long in a repository of any size.
 _OWN_ROWS = 1500  # on either side; the rest of a long file is found like any other
@@ -36,7 +37,7 @@ class ScoredLines:
 
     @cached_property
     def _probabilities(self) -> Array:
-        return SCORER.probabilities(self.features)
+        return NETWORK.probabilities(self.features)
 
     @property
     def near_copy(self) -> Array:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,10 @@ from ifly_ls.completion.context.file import FileContext
 from ifly_ls.completion.context.line import NEARNESS
 from ifly_ls.completion.context.related import Prior
 from ifly_ls.completion.retrieval.lines import ScoredLines
-from ifly_ls.completion.retrieval.scorer import Features, Scorer
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, distinct, owners, rarest, top_k
 from ifly_ls.index.reader import IndexReader
+from ifly_ls.ranking.network import Features, Network
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition
 
@@ -43,7 +44,7 @@ FEATURES = {
     "receiver_known": "The receiver's type is known, not guessed.",
     "line_is_empty": "Nothing is typed on the cursor's line.",
 }
-SCORER = Scorer("symbols", FEATURES)
+NETWORK = Network(Path(__file__).with_name("fitted") / "symbols.npz", FEATURES)
 _BESIDE = np.array([[-2], [-1], [1], [2]])
 _OWN_USE = 10  # a member that this very file asks of the receiver, beside one asked elsewhere
 # The most candidates that come by each way, so that a prompt takes as long in any repository.
@@ -60,7 +61,7 @@ class ScoredSymbols:
 
     @cached_property
     def needed(self) -> Array:
-        likely = SCORER.probabilities(self.features)[0]
+        likely = NETWORK.probabilities(self.features)[0]
         odds = likely / (1.001 - likely) * self.fitting
         needed: Array = odds / (1 + odds)
         return needed

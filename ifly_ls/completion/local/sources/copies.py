@@ -2,14 +2,15 @@
 it for how like the cursor's place it is (a pointer network, Vinyals et al., 2015)."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from ifly_ls.completion.local.places import PLACE_FEATURES, places_for
 from ifly_ls.completion.local.sources.evidence import Evidence, Source, silence
 from ifly_ls.completion.local.step import Step
-from ifly_ls.completion.local.weights import Weights
 from ifly_ls.index.arrays import Array
+from ifly_ls.ranking.network import Network
 
 UNKNOWN_SCORE = 3.0  # a place with this score has one vote, as the unknown token does
 _MOST_PROPOSALS = 8
@@ -21,15 +22,7 @@ _FEATURES = {
     "voters": "Over how many places those votes are spread.",
     **{name: f"Mean over its voters: {sentence}" for name, sentence in PLACE_FEATURES.items()},
 }
-WEIGHTS = Weights("places", PLACE_FEATURES)
-
-
-def _votes(features: Array) -> Array:
-    w = WEIGHTS.arrays
-    first = np.maximum(features @ w["first"] + w["first_bias"], 0)
-    scores = np.maximum(first @ w["second"] + w["second_bias"], 0) @ w["last"]
-    votes: Array = np.exp(scores - UNKNOWN_SCORE)
-    return votes
+NETWORK = Network(Path(__file__).parents[1] / "fitted" / "places.npz", PLACE_FEATURES)
 
 
 def _consult(step: Step) -> Evidence:
@@ -38,7 +31,7 @@ def _consult(step: Step) -> Evidence:
         return silence(_FEATURES)
     numbers: dict[str, int] = {}
     voted = np.array([numbers.setdefault(token, len(numbers)) for token in held])
-    votes = _votes(features)
+    votes = np.exp(NETWORK.scores(features) - UNKNOWN_SCORE)
     total = 1 + votes.sum()
 
     def describe(tokens: Sequence[str]) -> Array:

@@ -1,0 +1,1 @@
+"""Small fitted networks, which turn named features into scores. `scripts/fit/` fits them."""
