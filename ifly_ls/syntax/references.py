@@ -82,6 +82,15 @@ def implementations(codebase: Codebase, target: Target, files_with: FilesWith) -
         return _places(codebase, found)
 
 
+def with_relatives(codebase: Codebase, target: Target) -> Target:
+    """With all that must keep its name: other declarations of it, and overrides either way."""
+    with codebase.lock:
+        search = _Search(codebase, target, lambda _: (), lambda: None)
+        related = filter(search.is_related, codebase.project.defining(target.name))
+        wider = target._replace(definitions=tuple(dict.fromkeys([*target.definitions, *related])))
+    return target if wider == target else with_relatives(codebase, wider)
+
+
 def _heirs(codebase: Codebase, base: Definition, files_with: FilesWith) -> Iterator[Definition]:
     names, symbol = codebase.names(base.path), codebase.symbol(base)
     if symbol.kind not in TYPES:
@@ -205,7 +214,7 @@ class _Search:
             found_here = codebase.resolve(path, offset)
         if not target.definitions:
             return None if found_here.local or role == "key" else False
-        if any(map(self._is_related, found_here.definitions)):
+        if any(map(self.is_related, found_here.definitions)):
             return found_here.is_known
         if found_here.local or (found_here.is_known and found_here.definitions):
             return None
@@ -225,7 +234,7 @@ class _Search:
             return any(s.owner for s in self._symbols) or not names.table.structural
         return not self._are_members or names.table.implicit_self or not names.table.resolver
 
-    def _is_related(self, definition: Definition) -> bool:
+    def is_related(self, definition: Definition) -> bool:
         """Whether it is the target, overrides it, or is overridden by it."""
         if definition not in self._related:
             names = self._codebase.names(definition.path)
