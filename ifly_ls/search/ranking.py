@@ -1,7 +1,7 @@
 """The one ranking, for every store.
 
 A rough score picks some hundred candidates. Their features, in a weighted sum, are the log odds
-that each is the answer; `scripts/bench/fit_search.py` fits the weights.
+that each is the answer; `scripts/fit/search.py` fits the weights.
 """
 
 import json

@@ -29,7 +29,8 @@ class Editor:
         for path in self.rows:
             self.client.close(self.uri(path))
         self.rows, self._commit, self._path = {}, commit, ""
-        check_out(self.history.clone, commit.parent, self.root)
+        if commit.parent:
+            check_out(self.history.clone, commit.parent, self.root)
         self.client.command("ifly.reindex")
 
     def apply(self, edit: Edit) -> None:
@@ -71,6 +72,20 @@ class Editor:
         position = {"line": line, "character": len(rows[line])}
         return self.client.command(command, uri=self.uri(edit.path), position=position, **more)
 
+    def grey_text(self, edit: Edit) -> str:
+        """What an editor shows by itself, with the cursor at the end of the edit's line."""
+        column = len(self.rows[edit.path][edit.line])
+        answer = self.client.request(
+            "textDocument/inlineCompletion",
+            textDocument={"uri": self.uri(edit.path)},
+            position={"line": edit.line, "character": column},
+            context={"triggerKind": 2},
+        )
+        for item in (answer["items"] if isinstance(answer, dict) else answer or [])[:1]:
+            start = item["range"]["start"]["character"] if "range" in item else column
+            return str(item["insertText"][column - start :])
+        return ""
+
     def uri(self, path: str) -> str:
         return (self.root / path).as_uri()
 
@@ -99,9 +114,11 @@ class Editor:
 
 
 @contextmanager
-def editing(history: History, first: Commit) -> Iterator[Editor]:
+def editing(
+    history: History, first: Commit, settings: dict[str, Any] | None = None
+) -> Iterator[Editor]:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         check_out(history.clone, first.parent, root)
-        with serve(root, encoding="utf-32") as client:
+        with serve(root, settings=settings, encoding="utf-32") as client:
             yield Editor(history, root, client)

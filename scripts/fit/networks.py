@@ -93,7 +93,8 @@ class _Perceptron:
     def __init__(self, table: Array, outputs: int, recipe: Recipe) -> None:
         torch.manual_seed(0)
         sample = table[:: len(table) // SCALED_BY + 1].astype(np.float32)
-        self.mean, self.spread = sample.mean(0), sample.std(0) + recipe.least_spread
+        self.mean = torch.from_numpy(sample.mean(0))
+        self.spread = torch.from_numpy(sample.std(0) + recipe.least_spread)
         widths = [table.shape[1], *recipe.hidden, outputs]
         self.layers = [torch.nn.Linear(*shape) for shape in pairwise(widths)]
         self.rivals = torch.nn.Linear(widths[1], widths[2], bias=False) if recipe.rivals else None
@@ -102,10 +103,7 @@ class _Perceptron:
         return [each for part in (*self.layers, self.rivals) if part for each in part.parameters()]
 
     def scores(self, table: Array, group_of: Tensor | None = None) -> Tensor:
-        scaled = (torch.from_numpy(table).float() - torch.from_numpy(self.mean)) / torch.from_numpy(
-            self.spread
-        )
-        values: Tensor = self.layers[0](scaled)
+        values: Tensor = self.layers[0]((torch.from_numpy(table).float() - self.mean) / self.spread)
         for number, layer in enumerate(self.layers[1:]):
             hidden = values.relu()
             values = layer(hidden)
@@ -116,9 +114,9 @@ class _Perceptron:
     def weights(self) -> Weights:
         """For features as they are: the first layer takes the standardising in."""
         first, *others = (Layer(_array(each.weight).T, _array(each.bias)) for each in self.layers)
-        matrix = first.matrix / self.spread[:, None]
+        matrix = first.matrix / _array(self.spread)[:, None]
         rivals = _array(self.rivals.weight).T if self.rivals else None
-        return Weights([Layer(matrix, first.bias - self.mean @ matrix), *others], rivals)
+        return Weights([Layer(matrix, first.bias - _array(self.mean) @ matrix), *others], rivals)
 
 
 def _array(tensor: Tensor) -> Array:

@@ -1,7 +1,7 @@
 """Count how programmers spell, for `ifly_ls/privacy/values.py`.
 
 Writes the words that several training repositories share, and the cost in bits of each character
-after each other one. Run as `python -m scripts.fit.spelling`.
+after each other one.
 """
 
 import math

@@ -2,25 +2,23 @@
 
 import io
 import subprocess
-import sys
 import tarfile
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-BENCH = Path(__file__).parents[1] / "bench"
-sys.path.append(str(BENCH))  # the benchmarks are scripts, which import each other by name
+import history
 
-import history  # noqa: E402
+from scripts.fit import BENCH
 
+LISTING = BENCH / "training.toml"
 LARGEST_FILE = 200_000
 
 
-def repositories() -> list[Any]:
-    return list(history.load(BENCH / "training.toml"))
+def repositories(names: Sequence[str] = ()) -> list[history.History]:
+    """Those that are named, or else all."""
+    return history.load(LISTING, list(names))
 
 
-def texts(repository: Any) -> Iterator[str]:
+def texts(repository: history.History) -> Iterator[str]:
     """Its text files, at the pinned commit."""
     archive = subprocess.check_output(["git", "-C", repository.clone, "archive", repository.head])
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:

@@ -57,7 +57,11 @@ def likeliest(step: Step) -> tuple[str, float]:
     tokens, features = candidates([source.consult(step) for source in SOURCES])
     if len(tokens) == 1:
         return UNKNOWN, 0.0
-    scores = NETWORK.scores(features)
+    return best_of(tokens, NETWORK.scores(features))
+
+
+def best_of(tokens: list[str], scores: Array) -> tuple[str, float]:
+    """The unknown token, which is the first, only takes its share of the chances."""
     chances = np.exp(scores - scores.max())
     best = int(chances[1:].argmax()) + 1
     return tokens[best], float(chances[best] / chances.sum())

@@ -18,19 +18,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import search_examples
+import torch
 from scipy.optimize import minimize
-from search_examples import Example
 
 from ifly_ls.commands.session import Session
 from ifly_ls.embedding.model import Model
-from ifly_ls.index.arrays import Array, starts_of
+from ifly_ls.index.arrays import Array, owners
 from ifly_ls.index.reader import IndexReader
 from ifly_ls.index.roles import Role
 from ifly_ls.search import ranking
 from ifly_ls.search.candidates import candidates_for
 from ifly_ls.search.query import parse_query
 from ifly_ls.search.ranking import Weights
+from scripts.fit import search_examples
+from scripts.fit.networks import choice_losses
+from scripts.fit.search_examples import Example
 
 # Each kind's share of the loss, in the weights for finding a chunk and in those for a file.
 SHARES = {
@@ -83,25 +85,21 @@ def _fit(cases: list[Case], goal: str) -> Weights:
     cases = [case for case in cases if case.is_answer.any() and case.kind in SHARES[goal]]
     names = [name for name in cases[0].features if name not in NOT_FITTED]
     table = np.concatenate([np.stack([case.features[n] for n in names], 1) for case in cases])
-    sizes = np.array([len(case.files) for case in cases])
-    starts = starts_of(sizes)[:-1]
-    lengths = np.array([case.length for case in cases], np.float32).repeat(sizes)
-    blend = np.stack([1 - lengths, lengths], 1)
-    shares = np.array([SHARES[goal][case.kind] / counts[case.kind] for case in cases])
+    features = torch.from_numpy(table)
+    case_of = torch.from_numpy(owners(np.array([len(case.files) for case in cases]))).long()
+    lengths = torch.tensor([case.length for case in cases])[case_of]
+    shares = torch.tensor([SHARES[goal][case.kind] / counts[case.kind] for case in cases])
     target = np.concatenate([case.in_file if goal == "file" else case.is_answer for case in cases])
 
     def loss(flat: Array) -> tuple[float, Array]:
-        weights = flat.reshape(-1, 2)
-        logits = ((table @ weights.astype(np.float32)) * blend).sum(1)
-        odds = np.exp(logits - np.maximum.reduceat(logits, starts).repeat(sizes)) + 1e-30
-        whole, right = np.add.reduceat(odds, starts), np.add.reduceat(odds * target, starts)
-        total = shares @ np.log(whole / right)
-        slope = odds * ((shares / whole).repeat(sizes) - target * (shares / right).repeat(sizes))
-        gap = weights - weights[:, ::-1]
-        gradient = table.T @ (slope.astype(np.float32)[:, None] * blend) + 2 * DECAY * (
-            weights + gap
-        )
-        return total + DECAY * ((weights**2).sum() + (gap**2).sum() / 2), gradient.ravel()
+        """With its gradient. The optimiser is scipy's, since torch's take no bounds."""
+        weights = torch.tensor(flat.reshape(-1, 2), dtype=torch.float32, requires_grad=True)
+        short, long = weights.T
+        scores = torch.lerp(features @ short, features @ long, lengths)
+        total = shares @ choice_losses(scores, case_of, torch.from_numpy(target))
+        total = total + DECAY * (weights.square().sum() + (short - long).square().sum())
+        (gradient,) = torch.autograd.grad(total, weights)
+        return total.item(), gradient.double().numpy().ravel()
 
     bounds = [(None if SIGNED.search(name) else 0, None) for name in names for _ in range(2)]
     start, limits = np.zeros(2 * len(names)), {"maxiter": 60, "ftol": 1e-5}
@@ -113,15 +111,17 @@ def reciprocal_rank(case: Case, weights: dict[str, Weights]) -> float:
     """Of the file for a topic or a report, else of the chunk."""
     if not len(case.files):
         return 0.0
-    odds = [ranking.log_odds(case.length, case.features, weights[goal]) for goal in SHARES]
-    order = np.argsort(-ranking.mixed(*odds, case.files))[:10]
+    for_chunk, for_file = [
+        ranking.log_odds(case.length, case.features, weights[goal]) for goal in SHARES
+    ]
+    order = np.argsort(-ranking.mixed(for_chunk, for_file, case.files))[:10]
     is_right = (case.in_file if case.kind in ("topic", "report") else case.is_answer)[order]
     return float(is_right.any() / (1 + is_right.argmax()))
 
 
 def validate(cases: list[Case]) -> dict[str, float]:
     names, ranks = sorted({case.repository for case in cases}), defaultdict(list)
-    for fold in range(FOLDS):
+    for fold in range(min(FOLDS, len(names))):
         weights = fit([case for case in cases if case.repository not in names[fold::FOLDS]])
         for case in cases:
             if case.repository in names[fold::FOLDS]:
@@ -144,9 +144,9 @@ def indexed(root: Path) -> tuple[IndexReader, Model]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--training", type=Path, default=Path(__file__).with_name("training.toml"))
+    parser.add_argument("--only", nargs="+", default=[], metavar="REPOSITORY")
     cases: list[Case] = []
-    for repository in search_examples.repositories(parser.parse_args().training):
+    for repository in search_examples.repositories(parser.parse_args().only):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["IFLY_LS_CACHE"] = f"{scratch}/cache"
             repository.unpack(root := Path(scratch, "files"))

@@ -75,7 +75,9 @@ def _replay(session: Session, root: Path, commit: Commit, chosen: set[int]) -> I
             file = contexts.at(view, request_at(view, document, position, TriggerKind.TYPING)).file
             line = lines.at(file, view.snapshot, document, edit.line, margin)
             yield line, edit.new.strip(), edit.is_typed
-        rows[edit.line : edit.line + (edit.old is not None)] = [edit.new] * (edit.new is not None)
+        rows[edit.line : edit.line + (edit.old is not None)] = (
+            [] if edit.new is None else [edit.new]
+        )
         show(uri, rows)
     for uri in workspace.snapshot().opened:
         workspace.update(uri, None)

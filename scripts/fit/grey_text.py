@@ -11,34 +11,35 @@ from __future__ import annotations
 import argparse
 import pickle
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import corpora
-import history
 import numpy as np
-from grey_text_networks import Examples, Network
-from grey_text_replay import new_lines
-from grey_text_steps import Record, TypedLine, record_candidates, record_places
+from history import History
 from keystrokes import Tally
 
 from ifly_ls.completion.local import ranker
 from ifly_ls.completion.local.decoding import LINE_END, SHORTEST, worth
 from ifly_ls.completion.local.sources import copies
 from ifly_ls.completion.local.tokens import NEWLINE
-from ifly_ls.completion.local.weights import Weights
 from ifly_ls.core.settings import Settings
+from ifly_ls.ranking.network import Weights
+from scripts.fit import training
+from scripts.fit.grey_text_records import Record, TypedLine, record_candidates, record_places
+from scripts.fit.grey_text_replay import new_lines
+from scripts.fit.networks import Choices, Recipe, fit_choices
 
-TRAINING = Path(__file__).with_name("training.toml")
-PLACES = partial(Network, hidden=(32, 16), rivals=False, rate=0.006, decay=0.02)
-RANKER = partial(Network, hidden=(128, 48), rivals=True, rate=0.003, decay=0.15)
+PLACES = Recipe(hidden=(32, 16), batch=96, rate=0.006, decay=0.02, least_spread=0.15)
+RANKER = Recipe(hidden=(128, 48), batch=96, rate=0.003, decay=0.15, least_spread=0.15, rivals=True)
 Predictions = dict[int, tuple[str, float]]  # by a record's identity: its likeliest token and chance
 
 
-def replay(project: history.History, network: str, options: argparse.Namespace) -> Path:
-    if not (file := options.records / f"{project.name}.{network}.pickle").exists():
+def replay(project: History, network: str, options: argparse.Namespace) -> Path:
+    file: Path = options.records / f"{project.name}.{network}.pickle"
+    if not file.exists():
         record = record_places if network == "places" else record_candidates
         with tempfile.TemporaryDirectory() as folder:
             lines = new_lines(project, project.commits(options.commits), Path(folder))
@@ -46,13 +47,17 @@ def replay(project: history.History, network: str, options: argparse.Namespace) 
     return file
 
 
-def store(network: Network, weights: Weights) -> None:
-    halved = {name: value.astype(np.float16) for name, value in network.weights.items()}
-    names, sentences = list(weights.features), list(weights.features.values())
-    np.savez_compressed(weights.file, features=names, sentences=sentences, **halved)
+def fit(
+    records: Collection[Record], recipe: Recipe, epochs: int, none_score: float | None = None
+) -> Weights:
+    table = np.concatenate([each.features for each in records])
+    counts = np.array([len(each.is_right) for each in records])
+    is_right = np.concatenate([each.is_right for each in records])
+    recipe = recipe._replace(steps=epochs * len(records) // recipe.batch + 1)
+    return fit_choices(Choices(table, counts, is_right), recipe, none_score)
 
 
-def choices(lines: Iterable[TypedLine], without: str = "") -> dict[int, Record]:
+def records_of(lines: Iterable[TypedLine], without: str = "") -> dict[int, Record]:
     """The records that have a candidate, by their identity, as if a source were not there."""
     others = sum((source.name != without) << bit for bit, source in enumerate(ranker.SOURCES))
     columns = np.array([name.partition(":")[0] != without for name in ranker.FEATURES])
@@ -62,20 +67,18 @@ def choices(lines: Iterable[TypedLine], without: str = "") -> dict[int, Record]:
     return {key: each for key, each in found.items() if len(each.tokens) > 1}
 
 
-def predictions(network: Network, records: dict[int, Record]) -> Predictions:
-    examples = Examples(list(records.values()))
-    chances = np.split(network.chances(examples), examples.firsts[1:])
+def predictions(weights: Weights, records: dict[int, Record]) -> Predictions:
     return {
-        key: (each.tokens[1 + own[1:].argmax()], float(own[1:].max()))
-        for (key, each), own in zip(records.items(), chances, strict=True)
+        key: ranker.best_of(each.tokens, weights.scores(each.features.astype(np.float32))[:, 0])
+        for key, each in records.items()
     }
 
 
 def cross_validated(projects: list[list[TypedLine]], epochs: int, without: str = "") -> Predictions:
-    halves = [choices((line for p in projects[i::2] for line in p), without) for i in (0, 1)]
+    halves = [records_of((line for p in projects[i::2] for line in p), without) for i in (0, 1)]
     found: Predictions = {}
     for known, left_out in (halves, halves[::-1]):
-        found |= predictions(RANKER().fit(Examples(list(known.values())), epochs), left_out)
+        found |= predictions(fit(known.values(), RANKER, epochs), left_out)
     return found
 
 
@@ -126,19 +129,22 @@ def main() -> None:
     parser.add_argument("--records", type=Path, default=corpora.CACHE / "grey-text")
     parser.add_argument("--commits", type=int, default=80, help="per history")
     parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--only", nargs="+", default=[], metavar="REPOSITORY")
     options = parser.parse_args()
 
     options.records.mkdir(parents=True, exist_ok=True)
     network = "places" if options.task == "places" else "ranker"
     with ProcessPoolExecutor() as pool:
-        files = pool.map(partial(replay, network=network, options=options), history.load(TRAINING))
+        repositories = training.repositories(options.only)
+        files = pool.map(partial(replay, network=network, options=options), repositories)
         projects = [pickle.loads(file.read_bytes()) for file in files]
     everything = [each for project in projects for each in project]
     if options.task == "places":
-        store(PLACES().fit(Examples(everything), options.epochs), copies.WEIGHTS)
+        weights = fit(everything, PLACES, options.epochs, copies.UNKNOWN_SCORE)
+        copies.NETWORK.save(weights, np.float16)
     elif options.task == "ranker":
-        examples = Examples(list(choices(everything).values()))
-        store(RANKER().fit(examples, options.epochs), ranker.WEIGHTS)
+        weights = fit(records_of(everything).values(), RANKER, options.epochs)
+        ranker.NETWORK.save(weights, np.float16)
     elif options.task == "report":
         predicted = cross_validated(projects, options.epochs)
         for confidence in (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95):

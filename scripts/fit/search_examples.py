@@ -8,7 +8,7 @@ seen the code that it is asked about.
 | commit | A later commit's subject | The code that it changed |
 | report | Its whole message, and the test that it added, much as in a bug report | The same |
 | doc | The first sentence of a doc comment, which is cut out of the code | Its function or type |
-| topic, sentence, chinese | data/search_training.txt, model-labelled | A file, or a function |
+| topic, sentence, chinese | search_queries.txt, model-labelled | A file, or a function |
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ import re
 import subprocess
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ from ifly_ls.index.reader import IndexReader
 from ifly_ls.index.roles import Role, role_of
 from ifly_ls.syntax.catalogue import language_of, table
 from ifly_ls.syntax.outline import Kind
+from scripts.fit import training
 
 HERE = Path(__file__).parent
 FOR_SEARCH_ONLY = {
@@ -62,9 +63,10 @@ class Repository(NamedTuple):
         clones.unpack(self.clone, self.base, ".", root)
 
 
-def repositories(listing: Path) -> Iterator[Repository]:
-    listed = tomllib.loads(listing.read_text("utf-8")) | FOR_SEARCH_ONLY
-    for name, entry in listed.items():
+def repositories(names: Sequence[str]) -> Iterator[Repository]:
+    listed = tomllib.loads(training.LISTING.read_text("utf-8")) | FOR_SEARCH_ONLY
+    for name in names or listed:
+        entry = listed[name]
         clone = clones.find(entry["repository"], entry["head"])
         past = clones.git(clone, "rev-list", "--first-parent", entry["head"]).split()
         yield Repository(name, clone, past[min(COMMITS, len(past) // 2)], entry["head"])
@@ -72,13 +74,17 @@ def repositories(listing: Path) -> Iterator[Repository]:
 
 def from_commits(repository: Repository, index: IndexReader) -> list[Example]:
     span = f"{repository.base}..{repository.head}"
-    command = ["git", "-C", repository.clone, "log", "--no-merges", "--no-renames", span]
+    command = ["git", "-C", str(repository.clone), "log", "--no-merges", "--no-renames", span]
     wanted: list[str] = []
     listing = subprocess.check_output([*command, "--name-only", "--format=%x00%H %s"])
     for entry in listing.decode(errors="replace").split("\0")[1:]:
         title, *paths = filter(None, entry.split("\n"))
-        if not CHORE.search(title) and 0 < sum(map(_is_source, paths)) <= MOST_FILES:
-            wanted += [title[:40]] * (len(paths) < 8)
+        if (
+            len(paths) < 8
+            and not CHORE.search(title)
+            and 0 < sum(map(_is_source, paths)) <= MOST_FILES
+        ):
+            wanted.append(title[:40])
     found = []
     for commit in wanted[::-1][: 2 * MOST_PER_KIND]:
         shown = clones.git(repository.clone, "show", "-U1", "--format=%B%x00", commit)
@@ -134,7 +140,7 @@ def cut_out_docs(root: Path, index: IndexReader) -> list[Example]:
 
 def labelled(name: str, index: IndexReader) -> list[Example]:
     """A line is `file | topic`, or `file:symbol | sentence | the same in Chinese`."""
-    text = (HERE / "data/search_training.txt").read_text("utf-8")
+    text = (HERE / "search_queries.txt").read_text("utf-8")
     found = []
     for line in filter(None, text.partition(f"[{name}]\n")[2].partition("\n[")[0].split("\n")):
         place, *queries = line.split(" | ")

@@ -8,7 +8,6 @@ each feature earns: how much the loss on left-out histories grows when that feat
 from __future__ import annotations
 
 import argparse
-import json
 import random
 import tempfile
 import threading
@@ -17,14 +16,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import corpora
-import history
 import holes
 import numpy as np
 from clones import git
 from history import Commit, History, indent
 from rapidfuzz import fuzz, process
-from sklearn.metrics import log_loss
-from sklearn.neural_network import MLPClassifier
 
 from ifly_ls.commands.session import Session
 from ifly_ls.completion.context.phrases import pairs_of, phrases_in
@@ -32,16 +28,19 @@ from ifly_ls.completion.engine import request_at
 from ifly_ls.completion.request import TriggerKind
 from ifly_ls.completion.retrieval import lines, symbols
 from ifly_ls.completion.retrieval.retriever import RetrievalResult
-from ifly_ls.completion.retrieval.scorer import Scorer
 from ifly_ls.core.positions import Position
 from ifly_ls.index import words
-from ifly_ls.index.arrays import owners
+from ifly_ls.index.arrays import Array, owners
+from ifly_ls.ranking.network import Network, Weights
 from ifly_ls.workspace.document import Document
+from scripts.fit import training
+from scripts.fit.networks import Recipe, fit_labels
 
-TRAINING = Path(__file__).with_name("training.toml")
 LINES_PER_COMMIT = 6
-NEGATIVES = {lines.SCORER: 0.06, symbols.SCORER: 0.015}  # the share of unlabelled rows that is kept
-HIDDEN, BATCH, STEPS = (32, 12), 512, 4000
+NETWORKS = {"lines": lines.NETWORK, "symbols": symbols.NETWORK}
+NEGATIVES = {"lines": 0.06, "symbols": 0.015}  # the share of unlabelled rows that is kept
+MOST_POSITIVES = {"lines": 30, "symbols": 3}  # a common line or name must not outweigh the rest
+RECIPE = Recipe(hidden=(32, 12), steps=4000, batch=512)
 RNG = np.random.default_rng(0)
 
 
@@ -50,6 +49,11 @@ class Example(NamedTuple):
     position: Position
     missing: str  # the rest of the line
     name: str = ""  # that an `api` hole starts with
+
+
+class Rows(NamedTuple):
+    table: Array
+    labels: Array  # a column for each output
 
 
 def examples(project: History, commits: int, count: int) -> Iterator[tuple[Session, Example]]:
@@ -85,7 +89,8 @@ def typed(session: Session, root: Path, commit: Commit, rng: random.Random) -> I
             show(edit.path, rows)
         if id(edit) in chosen and edit.new:
             column = indent(edit.new)
-            column += rng.randrange(len(edit.new) - column) * 2 // 3 * (rng.random() < 0.25)
+            if rng.random() < 0.25:
+                column += rng.randrange(len(edit.new) - column) * 2 // 3
             document = show(edit.path, [*rows[:row], edit.new[:column], *rows[row:]])
             yield Example(document, Position(row, column), edit.new[column:])
         rows[row : row + (edit.old is not None)] = [] if edit.new is None else [edit.new]
@@ -107,7 +112,7 @@ def cut_holes(root: Path, language: str, count: int) -> list[Example]:
     ]
 
 
-def line_labels(example: Example, found: RetrievalResult) -> np.ndarray:
+def line_labels(example: Example, found: RetrievalResult) -> Array:
     """Whether each line is a near copy, and whether one of its new phrases, drawn by its rarity,
     is in the missing line."""
     cursor, (numbers, counts, names, _) = found.cursor, found.lines.candidates
@@ -127,88 +132,62 @@ def line_labels(example: Example, found: RetrievalResult) -> np.ndarray:
     return np.column_stack([is_near, RNG.random(len(share)) < share])
 
 
-def labelled(scorer: Scorer, example: Example, found: RetrievalResult) -> tuple[np.ndarray, ...]:
-    """Features and labels. A definition counts only if its name is out of sight."""
-    if scorer is lines.SCORER:
-        return lines.SCORER.table(found.lines.features), line_labels(example, found)
+def labelled(name: str, example: Example, found: RetrievalResult) -> Rows:
+    """A definition counts only if its name is out of sight."""
+    if name == "lines":
+        return Rows(lines.NETWORK.table(found.lines.features), line_labels(example, found))
     row, cursor, names = example.position.line, found.cursor, found.symbols.names
     shown = words.name_keys_in(" ".join(cursor.lines[max(row - 40, 0) : row + 10]))
     wanted = words.name_keys_in(example.name or cursor.partial + example.missing)
-    unseen = ~np.isin(names, shown)
-    return symbols.SCORER.table(found.symbols.features)[unseen], np.isin(names, wanted)[
-        unseen, None
-    ]
+    unseen, table = ~np.isin(names, shown), symbols.NETWORK.table(found.symbols.features)
+    return Rows(table[unseen], np.isin(names, wanted)[unseen, None])
 
 
-def thinned(scorer: Scorer, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Labels and features side by side. A common line or name must not outweigh the rest."""
-    is_positive = labels.any(1)
-    most = 30 if scorer is lines.SCORER else 3
-    chances = np.where(is_positive, most / max(is_positive.sum(), 1), NEGATIVES[scorer])
-    return np.hstack([labels, features])[RNG.random(len(labels)) < chances]
+def thinned(name: str, rows: Rows) -> Rows:
+    is_positive = rows.labels.any(1)
+    for_positive = MOST_POSITIVES[name] / max(is_positive.sum(), 1)
+    kept = RNG.random(len(rows.table)) < np.where(is_positive, for_positive, NEGATIVES[name])
+    return Rows(rows.table[kept], rows.labels[kept])
 
 
-def fitted(features: np.ndarray, labels: np.ndarray) -> MLPClassifier:
-    """Its first layer takes the features as they are, not standardised."""
-    mean, spread = features.mean(0), features.std(0) + 0.05
-    network = MLPClassifier(HIDDEN, alpha=0.03, batch_size=BATCH, random_state=0)
-    scaled, epochs = (features - mean) / spread, max(STEPS * BATCH // len(features), 4)
-    for epoch in range(epochs):
-        network.partial_fit(scaled, labels.squeeze().astype(int), classes=[0, 1])
-        network._optimizer.learning_rate_init = 0.006 * (1 - (epoch + 1) / (epochs + 0.3))
-    network.intercepts_[0] -= (mean / spread) @ network.coefs_[0]
-    network.coefs_[0] /= spread[:, None]
-    return network
+def joined(parts: list[Rows]) -> Rows:
+    return Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def loss(network: MLPClassifier, features: np.ndarray, labels: np.ndarray) -> float:
-    predicted = network.predict_proba(features)[:, -labels.shape[1] :]
-    return float(log_loss(labels.ravel(), predicted.ravel()))
+def log_loss(weights: Weights, table: Array, labels: Array) -> float:
+    scores = weights.scores(table)
+    return float(np.logaddexp(0, np.where(labels, -scores, scores)).mean())
 
 
-def report(scorer: Scorer, known: np.ndarray, left_out: np.ndarray) -> None:
-    outputs = known.shape[1] - len(scorer.features)
-    network = fitted(known[:, outputs:], known[:, :outputs])
-    features, labels = left_out[:, outputs:], left_out[:, :outputs]
-    print(f"{scorer.file.stem}: loss {(base := loss(network, features, labels)):.4f}")
-    for column, name in enumerate(scorer.features):
-        shuffled = features.copy()
+def report(network: Network, known: Rows, left_out: Rows) -> None:
+    weights = fit_labels(*known, RECIPE)
+    print(f"loss {(base := log_loss(weights, *left_out)):.4f}")
+    for column, feature in enumerate(network.features):
+        shuffled = left_out.table.copy()
         RNG.shuffle(shuffled[:, column])
-        print(f"{loss(network, shuffled, labels) / base - 1:8.1%}  {name}")
-
-
-def store(scorer: Scorer, rows: np.ndarray) -> None:
-    outputs = rows.shape[1] - len(scorer.features)
-    network = fitted(rows[:, outputs:], rows[:, :outputs])
-    network.intercepts_[-1] += np.log(NEGATIVES[scorer])
-    layers = [
-        [part.astype(float).round(3).tolist() for part in layer]
-        for layer in zip(network.coefs_, network.intercepts_, strict=True)
-    ]
-    named, weights = (
-        json.dumps(scorer.features, indent=2),
-        json.dumps(layers, separators=(",", ":")),
-    )
-    scorer.file.write_text(f'{{"features": {named},\n"layers": {weights}}}\n')
+        print(f"{log_loss(weights, shuffled, left_out.labels) / base - 1:8.1%}  {feature}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scorer", choices=["lines", "symbols"], help="symbols depend on lines")
+    parser.add_argument("network", choices=NETWORKS, help="symbols depend on lines")
     parser.add_argument("--commits", type=int, default=30, help="per history")
     parser.add_argument("--holes", type=int, default=240, help="per history")
+    parser.add_argument("--only", nargs="+", default=[], metavar="REPOSITORY")
     options = parser.parse_args()
-    scorer, parts = {"lines": lines.SCORER, "symbols": symbols.SCORER}[options.scorer], []
-    for project in history.load(TRAINING):
+    name, parts = options.network, []
+    for project in training.repositories(options.only):
         rows = []
         for session, example in examples(project, options.commits, options.holes):
             view = session.view(batch=True)
             request = request_at(view, example.document, example.position, TriggerKind.COMMAND)
             found = session.completer.retrieve(view, request)
-            rows.append(thinned(scorer, *labelled(scorer, example, found)))
-        parts.append(np.concatenate(rows))
-    report(scorer, np.concatenate(parts[0::2]), np.concatenate(parts[1::2]))
-    store(scorer, np.concatenate(parts))
+            rows.append(thinned(name, labelled(name, example, found)))
+        parts.append(joined(rows))
+    report(NETWORKS[name], joined(parts[0::2]), joined(parts[1::2]))
+    weights = fit_labels(*joined(parts), RECIPE)
+    weights.layers[-1].bias[:] += np.log(NEGATIVES[name])  # for the rows that were thinned out
+    NETWORKS[name].save(weights)
 
 
 if __name__ == "__main__":

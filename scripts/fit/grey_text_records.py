@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
-from grey_text_replay import NewLine
 
 from ifly_ls.completion.local import ranker
 from ifly_ls.completion.local.places import places_for
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.tokens import UNKNOWN, split_typed, tokenize
+from ifly_ls.index.arrays import Array
+from scripts.fit.grey_text_replay import NewLine
 
 # Once copying gives a token this share, anyone accepts it, so few of its later letters are typed.
-SETTLED, STILL_TYPED = 0.93, 0.1
+SETTLED = 0.93
+STILL_TYPED = 0.1
 PLACES_KEPT = 0.7  # of the steps that start a token; fewer within it, where they are easy
 SHARE = list(ranker.FEATURES).index("copies: share")
 
@@ -25,13 +27,14 @@ SHARE = list(ranker.FEATURES).index("copies: share")
 class Record:
     """One keystroke's rows of features: those of its candidates, or of its places."""
 
-    features: np.ndarray
-    is_right: np.ndarray
+    features: Array
+    is_right: Array
     tokens: list[str]
-    proposers: np.ndarray | None = None  # per candidate, a bit for each source
+    proposers: Array | None = None  # per candidate, a bit for each source
 
-    def only(self, sources: int, columns: np.ndarray) -> Record:
+    def only(self, sources: int, columns: Array) -> Record:
         """With the candidates of some sources, and some of the features."""
+        assert self.proposers is not None
         kept = self.proposers & sources > 0
         kept[0] = True
         is_right = self.is_right[kept]
