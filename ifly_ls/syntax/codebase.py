@@ -8,11 +8,11 @@ from cachetools import LRUCache
 
 from ifly_ls.syntax import catalogue, reading, typenames
 from ifly_ls.syntax.code import Code
-from ifly_ls.syntax.inference import calls, expressions, keys
+from ifly_ls.syntax.inference import calls, expected, expressions
 from ifly_ls.syntax.inference.evaluation import Evaluator
-from ifly_ls.syntax.inference.names import TYPES, Meaning, Names
+from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
-from ifly_ls.syntax.inference.values import Value
+from ifly_ls.syntax.inference.values import UNKNOWN, Value
 from ifly_ls.syntax.outline import Kind, Outline, Symbol
 from ifly_ls.syntax.project import Definition, Overlay, Project
 from ifly_ls.syntax.resolvers.base import Target
@@ -25,7 +25,7 @@ class Resolution(NamedTuple):
     definitions: tuple[Definition, ...] = ()
     local: Local | None = None
     is_known: bool = True  # False if its receiver's type is unknown, or its meaning a guess
-    receiver: Meaning = Meaning()
+    receiver: Value = UNKNOWN
 
 
 class Codebase:
@@ -105,8 +105,11 @@ class Codebase:
     def resolve_key(self, path: str, offset: int) -> Resolution:
         """As the name of a field. In Go, the key of a map is an ordinary name."""
         code, site, name = self._site(path, offset)
-        holder = keys.holder_of_key(self._evaluator(path), site)
-        if code.table.structural and self._is_collection(holder, path):
+        holder = expected.holder_of_key(self._evaluator(path), site)
+        is_label = code.table.overloads and code.text.endswith("case ", 0, offset)
+        if (is_label and not holder.meaning) or (
+            code.table.structural and self._is_collection(holder, path)
+        ):
             local = code.local(name, offset)
             return (
                 Resolution(local=local)
@@ -137,32 +140,19 @@ class Codebase:
         return any(map(typenames.is_list, (value.written, *aliases)))
 
     def _alone(self, name: str, site: Site) -> Resolution:
-        evaluator, (path, scope) = self._evaluator(site.scope.path), site.scope
+        evaluator, path = self._evaluator(site.scope.path), site.scope.path
         names = evaluator.names
-        found = Meaning()
-        if scope >= 0 and names.table.hoists and not names.table.documented:
-            # In Python a class's body sees its members, and so do its methods' decorators.
-            if not site.code.scopes.function_at(site.offset):
-                owners = names.owners(path, scope)[:1]
-                own = (e for o in owners for e in names.member(o, name).definitions)
-                found = Meaning(
-                    tuple(
-                        e
-                        for e in own
-                        if e.path == path and self.symbol(e).row < site.code.place(site.offset)[0]
-                    )
-                )
-        found = found or evaluator.visible(name, site)
-        if found.definitions and self._is_type_expected(found, name, site):
-            found = names.lookup(name, path, scope, TYPES) or found
+        found = self._in_class_body(name, site) or evaluator.visible(name, site)
         if not found:
             return Resolution(is_known=names.is_foreign(name, path))
         return Resolution(self._fitting(found, name, site), is_known=not found.guessed)
 
-    def _is_type_expected(self, found: Meaning, name: str, site: Site) -> bool:
-        """A constructor has its type's name, and in C# a property may."""
-        symbol = self.symbol(found.definitions[0])
-        return symbol.name == symbol.owner or (symbol.kind == Kind.FIELD and symbol.type == name)
+    def _in_class_body(self, name: str, site: Site) -> Meaning:
+        """Where a class's body is a scope, as in Python, it sees the members above."""
+        code, names = site.code, self.names(site.scope.path)
+        if not any(each.kind == "field" for each in code.scopes.bindings(name, site.offset)):
+            return Meaning()
+        return next((names.member(owner, name) for owner in names.owners(*site.scope)), Meaning())
 
     def _member(self, receiver: Value, name: str, site: Site) -> Resolution:
         names = self.names(site.scope.path)
@@ -172,7 +162,7 @@ class Codebase:
         is_known = receiver.is_sure or receiver.foreign
         if not found and receiver.meaning.definitions:
             is_known = is_known and names.is_closed(receiver.meaning)
-        return Resolution(self._fitting(found, name, site), None, is_known, receiver.meaning)
+        return Resolution(self._fitting(found, name, site), None, is_known, receiver)
 
     def _imported(self, name: str, site: Site) -> Resolution:
         code, path = site.code, site.scope.path

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
-from typing import NamedTuple, cast, get_args
+from typing import NamedTuple
 
 import tree_sitter as ts
 from msgspec.structs import replace
@@ -12,7 +12,8 @@ from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.queries import Captures, Patterns, Settings, declared
 from ifly_ls.syntax.scopes import FILE, Local, Range, Role, Scopes
 
-_BINDINGS = ("parameter", "local", "narrowed")
+_BINDINGS = ("parameter", "local", "definition", "narrowed")
+_ROLES: tuple[Role, ...] = ("declaration", "key", "shorthand")
 _STEPS = ("each", "entered", "parts")
 _LONGEST_TYPE = 600
 _DEEPEST = 400  # nodes within nodes; a query takes quadratic time over a long chain
@@ -59,7 +60,7 @@ class _Reader:
                 self._scopes.append(_Scope(*span, name))
                 if "bases" in captures:
                     self._bases[span] = self._written(captures["bases"][0])
-            elif name in ("text", "code", "outer", *get_args(Role)):
+            elif name in ("text", "code", "outer", "import", *_ROLES):
                 self._ranges[name] += map(self._range, nodes)
 
     def nest(self) -> None:
@@ -83,9 +84,12 @@ class _Reader:
             name = name.named_children[-1]
         at, end = self._range(name)
         index = self._scope_at(at)
-        if kind == "local" and node.parent and self._range(node.parent) == self._scopes[index][:2]:
-            if self._scopes[index].kind == "function":  # its own name belongs outside it
-                index = self._parents[index]
+        if (
+            kind == "definition"
+            and node.parent
+            and self._range(node.parent) == self._scopes[index][:2]
+        ):
+            index = self._parents[index]  # a function's own name belongs outside it
         while "hoisted" in settings and self._scopes[index].kind != "function":
             index = self._parents[index]
         scope = (
@@ -109,19 +113,15 @@ class _Reader:
         for _, (name, local) in sorted(self._locals.items()):
             if (name, local.scope) not in outer:
                 by_name[name].append(local)
-        roles = {
-            start: cast(Role, role)
-            for role in ("declaration", "key", "shorthand")
-            for start, _ in self._ranges[role]
-        }
+        roles = {start: role for role in _ROLES for start, _ in self._ranges[role]}
         functions = [scope[:2] for scope in self._scopes[1:] if scope.kind == "function"]
         classes = [
             (*scope[:2], self._bases.get(scope[:2], ""))
             for index, scope in enumerate(self._scopes)
             if scope.kind == "class" and (self._is_in_function(index) or self._is_anonymous(scope))
         ]
-        marks = (self._ranges[name] for name in ("import", "text", "code"))
-        return Scopes(dict(by_name), roles, functions, classes, *marks)
+        imports, texts, quoted = (self._ranges[name] for name in ("import", "text", "code"))
+        return Scopes(dict(by_name), roles, functions, classes, imports, texts, quoted)
 
     def _described(self, local: Local, kind: str, node: ts.Node, captures: Captures) -> Local:
         step = next((each for each in _STEPS if each in captures), "")

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ifly_ls.syntax import catalogue, reading
+from ifly_ls.syntax import catalogue, reading, typenames
 from ifly_ls.syntax.codebase import Codebase, Resolution
 from ifly_ls.syntax.inference import expressions, hierarchy
-from ifly_ls.syntax.inference.names import TYPES, Meaning
+from ifly_ls.syntax.inference.names import TYPES, Meaning, Names
+from ifly_ls.syntax.inference.values import UNKNOWN, Value
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition
 from ifly_ls.syntax.scopes import Local, Role
@@ -127,6 +128,14 @@ def _places(codebase: Codebase, definitions: Iterable[Definition]) -> list[Use]:
     return found
 
 
+def _may_reach(names: Names, receiver: Value, heir: Meaning) -> bool:
+    """A call on a sibling of the heir, or on `super`, never gets to the heir's method."""
+    if receiver.written in names.table.supers:
+        return False
+    is_declared = names.table.structural or not receiver.meaning
+    return is_declared or hierarchy.is_subtype(names, heir, receiver.meaning)
+
+
 class _Search:
     def __init__(
         self, codebase: Codebase, target: Target, files_with: FilesWith, check: Callable[[], None]
@@ -135,7 +144,7 @@ class _Search:
         self._files_with, self._check = files_with, check
         self._symbols = [codebase.symbol(each) for each in target.definitions]
         self._runtimes = {self._runtime(path) for path, _ in target.definitions}
-        self._related: dict[Definition, bool] = {}
+        self._related: dict[object, bool] = {}
 
     def uses(self) -> Iterator[Use]:
         codebase, target = self._codebase, self._target
@@ -214,7 +223,7 @@ class _Search:
             found_here = codebase.resolve(path, offset)
         if not target.definitions:
             return None if found_here.local or role == "key" else False
-        if any(map(self.is_related, found_here.definitions)):
+        if any(self.is_related(each, found_here.receiver) for each in found_here.definitions):
             return found_here.is_known
         if found_here.local or (found_here.is_known and found_here.definitions):
             return None
@@ -223,10 +232,9 @@ class _Search:
     def _may_be(self, found: Resolution, role: Role, path: str) -> bool:
         """For a name that resolves to nothing."""
         names = self._codebase.names(path)
-        if found.is_known:  # an heir of the receiver's type may have it
-            is_dynamic = names.table.untyped and role == "member"
-            return is_dynamic and any(
-                hierarchy.is_subtype(names, o, found.receiver) for o in self._owners
+        if found.is_known:
+            return role == "member" and any(
+                self._may_be_a(o, found.receiver, path) for o in self._owners
             )
         if role == "key":
             return any(s.owner and (s.kind == Kind.FIELD or not s.body) for s in self._symbols)
@@ -234,17 +242,36 @@ class _Search:
             return any(s.owner for s in self._symbols) or not names.table.structural
         return not self._are_members or names.table.implicit_self or not names.table.resolver
 
-    def is_related(self, definition: Definition) -> bool:
-        """Whether it is the target, overrides it, or is overridden by it."""
-        if definition not in self._related:
+    def _may_be_a(self, owner: Meaning, receiver: Value, path: str) -> bool:
+        """Whether the target's type may stand behind a receiver whose own type lacks the member."""
+        names = self._codebase.names(path)
+        if receiver.meaning and names.table.untyped:
+            return hierarchy.is_subtype(names, owner, receiver.meaning)
+        if not (receiver.foreign and receiver.at.path) or typenames.is_list(receiver.written):
+            return False
+        if names.table.structural:  # a library's type may be an interface, but no pointer is
+            return "." in receiver.written and "*" not in receiver.written and self._are_methods
+        wanted = typenames.bare(receiver.written, names.table)
+        bases = (
+            base for each in names.lineage(owner.definitions) for base in names.symbol(each).bases
+        )
+        return bool(wanted) and any(base.endswith(wanted) for base in bases)
+
+    def is_related(self, definition: Definition, receiver: Value = UNKNOWN) -> bool:
+        """Whether it is the target, overrides it, or may stand for it behind this receiver."""
+        key = definition, receiver.meaning, receiver.written == "super"
+        if key not in self._related:
             names = self._codebase.names(definition.path)
-            self._related[definition] = any(
+            self._related[key] = any(
                 self._is_same(definition, each)
                 or hierarchy.overrides(names, definition, each)
-                or hierarchy.overrides(names, each, definition)
-                for each in self._target.definitions
+                or (
+                    hierarchy.overrides(names, each, definition)
+                    and _may_reach(names, receiver, owner)
+                )
+                for each, owner in zip(self._target.definitions, self._owners, strict=True)
             )
-        return self._related[definition]
+        return self._related[key]
 
     def _is_same(self, one: Definition, other: Definition) -> bool:
         """Also for a declaration in a header and its body, and for two assignments to one name."""
@@ -261,6 +288,10 @@ class _Search:
     @cached_property
     def _are_members(self) -> bool:
         return bool(self._symbols) and all(s.owner and s.kind not in TYPES for s in self._symbols)
+
+    @cached_property
+    def _are_methods(self) -> bool:
+        return self._are_members and all(each.kind == Kind.FUNCTION for each in self._symbols)
 
     @cached_property
     def _owners(self) -> list[Meaning]:

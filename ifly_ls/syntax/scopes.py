@@ -15,7 +15,7 @@ class Local(Struct, frozen=True, array_like=True, gc=False):
     at: int
     scope: Range
     first: int  # from where it is visible
-    kind: Literal["local", "parameter", "field", "narrowed"] = "local"
+    kind: Literal["local", "parameter", "definition", "field", "narrowed"] = "local"
     type: str = ""  # as written
     value: Range | None = None
     # It is not the value itself but each of its elements, what `with` gives, a part or a field.

@@ -62,6 +62,8 @@ def declared(symbol: Symbol, table: Language) -> list[tuple[str, str]]:
 
 def parameter_type(name: str, declaration: str) -> str:
     """`a?: T = x`, `a T` and `final T a` all give `T`."""
+    if declaration.startswith(("{", "[")) and len(parts := split(declaration, ":")) > 1:
+        return parts[1].partition(" = ")[0]  # of a pattern that takes the argument apart
     words = re.sub(r"=(?!>).*|@\w+ ", "", declaration)
     before, *after = re.split(rf"(?<![\w$]){re.escape(name)}(?![\w$])", words, maxsplit=1)
     return "".join(after).lstrip("?: ").strip() or before.strip()

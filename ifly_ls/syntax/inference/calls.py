@@ -1,13 +1,13 @@
 """What a call fits: one of a function's overloads, and the types that its arguments must have."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ifly_ls.syntax import signatures, typenames
 from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
-from ifly_ls.syntax.inference.values import UNKNOWN, Value
+from ifly_ls.syntax.inference.values import FOREIGN, UNKNOWN, Value
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition
 from ifly_ls.syntax.scopes import Local
@@ -17,13 +17,10 @@ if TYPE_CHECKING:
 
 _CONSTRUCTORS = ("__init__", "constructor")  # besides the name of the type itself
 _MAX_OVERLOADS = 16  # that are compared; some libraries have hundreds
-_MAX_HOPS = 4  # from a callee's type to its call signature, a handler's type and that one's
 _LONGEST_COMMENT = 3000
 _KEYWORD_ARGUMENT = re.compile(r"\s*(\w+) ?=(?![=>])")
 _OPTIONAL = re.compile(r"=|^[*/]|\.\.\.|\w\?|^params |^vararg |^this ")
 _VARIADIC = re.compile(r"^\*|\.\.\.|^params |^vararg ")
-_FOR_ONE_EVENT = re.compile(r"""\(\w+: ["']""")
-_TYPE_NAME = re.compile(r"(?<![\w.])(?:\w+\.)*[A-Z]\w*")
 _NUMBERS = ("int", "long", "short", "byte", "char", "float", "double", "Integer", "Long", "size_t")
 _TEXTS = ("String", "string", "CharSequence", "char")
 
@@ -61,39 +58,17 @@ def parameter_at(evaluator: "Evaluator", argument: Site) -> Value:
     names, opener = evaluator.names, argument.code.brackets.around(argument.offset)
     call = argument.at(opener)
     position = sum(end < argument.offset for _, end in argument.code.arguments(opener))
-    callee, receiver, _ = evaluator.callee(call)
+    callee, receiver, name = evaluator.callee(call)
+    if not callee:
+        return UNKNOWN if names.project.defining(name) and not receiver.foreign else FOREIGN
     called = list((constructors(names, callee) or callee).definitions)
     for each in by_fit(evaluator, called, call):
         declared = signatures.declared(names.symbol(each), names.table)
-        for name, text in declared[min(position, len(declared) - 1) :][:1]:
-            written = signatures.parameter_type(name, text)
-            if value := evaluator.values.written(written, each):
-                return evaluator.values.substituted(value, receiver)
+        for parameter in declared[min(position, len(declared) - 1) :][:1]:
+            written = signatures.parameter_type(*parameter)
+            value = evaluator.values.substituted(evaluator.values.written(written, each), receiver)
+            return value if value.meaning or value.foreign else FOREIGN  # it takes any type
     return UNKNOWN
-
-
-def callback_parameter(evaluator: "Evaluator", function: Site, position: int) -> Value:
-    """The type of a parameter of a function that is written as an argument."""
-    names, values, code = evaluator.names, evaluator.values, function.code
-    opener = code.brackets.around(function.offset)
-    if opener <= 0 or code.text[opener] != "(":
-        return UNKNOWN
-    callee, receiver, name = evaluator.callee(function.at(opener))
-    element = values.element(receiver) if not position else UNKNOWN
-    if name == "then" or (element.meaning and (not callee or name in names.table.iterators)):
-        return element if name != "then" else receiver
-    typed = (values.written(*each) for each in _callback_types(names, callee, position))
-    if value := next((each for each in typed if each.meaning), None):
-        return value
-    # Java's interfaces of one method, the project's own or such as `Consumer<Row>`.
-    interface = parameter_at(evaluator, function) if names.table.overloads else UNKNOWN
-    for holder in interface.meaning.definitions[:1]:
-        for method in [e for e in names.members(holder) if not names.symbol(e).body][:1]:
-            for each in signatures.declared(names.symbol(method), names.table)[position:][:1]:
-                value = values.written(signatures.parameter_type(*each), method)
-                return values.substituted(value, interface)
-    given = typenames.arguments(interface.written, typenames.bare(interface.written, names.table))
-    return values.written(given[position], interface.at) if position < len(given) else element
 
 
 def documented_type(name: str, local: Local, site: Site) -> str:
@@ -137,7 +112,7 @@ def _misfit(evaluator: "Evaluator", definition: Definition, call: Site | None) -
 
 
 def _distance(names: Names, given: Value, wanted: Value) -> int:
-    """From 0 for the very type, over ancestors and types that may fit, to 100 for one that cannot."""
+    """From 0 for the very type, over ancestors and likely ones, to 100 for one that cannot fit."""
     if not (given.meaning or given.foreign):
         return 0
     lineage = names.lineage(given.meaning.definitions)
@@ -156,41 +131,3 @@ def _distance(names: Names, given: Value, wanted: Value) -> int:
     if not is_named:
         return 0
     return 100 if {one, other} & {*_NUMBERS, "String", "boolean"} and other != "Object" else 30
-
-
-def _callback_types(
-    names: Names, callee: Meaning, position: int
-) -> Iterator[tuple[str, Definition]]:
-    """That of a parameter of each callback that a callee takes, and where it is written."""
-    for signature, at in _signatures(names, callee.definitions[:_MAX_OVERLOADS], _MAX_HOPS):
-        if _FOR_ONE_EVENT.search(signature):
-            continue  # strings are blanked before a call is read, so its event is unknown
-        for parameter in reversed(signatures.in_brackets(signature)):
-            written = parameter.partition(":")[2].strip()
-            for callback, place in _of_type(names, written, at, _MAX_HOPS):
-                for each in signatures.in_brackets(callback)[position : position + 1]:
-                    yield each.partition(":")[2].strip(), place
-
-
-def _signatures(
-    names: Names, definitions: tuple[Definition, ...], hops: int
-) -> Iterator[tuple[str, Definition]]:
-    """Of functions, and of values and types that can be called."""
-    for each in definitions if hops else ():
-        symbol = names.symbol(each)
-        if symbol.kind == Kind.CLASS:
-            yield from _signatures(names, callable_part(names, Meaning((each,))).definitions, hops)
-            continue
-        yield symbol.signature, each
-        if symbol.kind != Kind.FUNCTION:
-            written = symbol.annotation or symbol.type or symbol.signature.partition(": ")[2]
-            yield from _of_type(names, written, each, hops - 1)
-
-
-def _of_type(
-    names: Names, written: str, at: Definition, hops: int
-) -> Iterator[tuple[str, Definition]]:
-    if "=>" in written:
-        yield written, at
-    for name in _TYPE_NAME.findall(written)[:_MAX_HOPS]:
-        yield from _signatures(names, names.type(name, *at).definitions, hops)

@@ -3,14 +3,14 @@
 import re
 
 from ifly_ls.syntax import typenames
-from ifly_ls.syntax.inference import calls, expressions, guesses
+from ifly_ls.syntax.inference import calls, expected, expressions, guesses
 from ifly_ls.syntax.inference.expressions import Step
 from ifly_ls.syntax.inference.names import TYPES, Meaning, Names
 from ifly_ls.syntax.inference.sites import Site, excerpt
 from ifly_ls.syntax.inference.values import FOREIGN, SELF, UNKNOWN, Value, Values
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition, is_library
-from ifly_ls.syntax.scopes import FILE, Local
+from ifly_ls.syntax.scopes import FILE, Local, Range
 
 _MAX_DEPTH = 24  # expressions that depend on each other
 _MAX_STEPS = 40  # of one chain
@@ -22,6 +22,7 @@ _CONSEQUENCE = re.compile(r"[(\[{«]|\s\?\s|&&|\band\b")
 _OPERATOR = re.compile(r"[ ]*(?:[-+*/%<>^]|[=!]=|[&|] )")
 _INITIALISER = re.compile(r"(?<![=!<>])=(?![=>])|^\s*:")
 _RETURN = re.compile(r"\breturn\b(?= *[^\s;])")
+_ARROW = re.compile(r"=>\s*(.)")
 _LITERALS = {"text": "String", "number": "int", "[": "list", "{": "dict"}
 _NOTHING = ("None", "null", "nil", "undefined")
 
@@ -32,7 +33,7 @@ class Evaluator:
     def __init__(self, names: Names, guessing: bool = False) -> None:
         self.names, self.values, self._table = names, Values(names), names.table
         self._guessing = guessing
-        self._known: dict[object, Value] = {}
+        self.known: dict[object, Value] = {}
         self._depth = 0
 
     def evaluate(self, site: Site, end: int) -> Value:
@@ -66,8 +67,13 @@ class Evaluator:
         """What a name that stands alone means, if no local has it."""
         names = self.names
         owners = [own.meaning for own in self._selves(site)] if self._table.implicit_self else []
-        fields = (names.member(owner, name) for owner in owners)
-        return next(filter(None, fields), None) or names.lookup(name, *site.scope, None)
+        for owner in owners:
+            # A constructor has its type's name, and in C# a property may.
+            found = names.member(owner, name).definitions
+            own = [e for e in found if name not in (names.symbol(e).owner, names.symbol(e).type)]
+            if own:
+                return Meaning(tuple(own))
+        return names.lookup(name, *site.scope, None)
 
     def held(self, found: Meaning, call: Site | None = None) -> Value:
         """A type or module gives itself, a variable its type and a function its result."""
@@ -112,21 +118,21 @@ class Evaluator:
             return of
         if name == table.instantiates and of.meaning:
             return of
-        is_closed = of.foreign and not values.may_hold_ours(of) and not (call and not of.written)
-        return self._or_guess(
-            Value(written=name, foreign=True) if is_closed else UNKNOWN, name, True
-        )
+        is_ours = not of.foreign or values.may_hold_ours(of) or self._passes_on(of, name, call)
+        return self._or_guess(UNKNOWN if is_ours else Value(written=name, foreign=True), name, True)
 
     def type_of(self, definition: Definition) -> Value:
-        if definition not in self._known:
-            self._known[definition] = UNKNOWN  # it may be defined by itself
-            self._known[definition] = self._declared(definition)
-        return self._known[definition]
+        if definition not in self.known:
+            self.known[definition] = UNKNOWN  # it may be defined by itself
+            self.known[definition] = self._declared(definition)
+        return self.known[definition]
 
     def variable(self, name: str, site: Site) -> Value | None:
         """What a local holds at the site; None if the name is no local's."""
         code = site.code
         if code.text.count(name) < 2 or not (bindings := code.scopes.bindings(name, site.offset)):
+            return None
+        if bindings[0].kind == "definition" and bindings[0].scope[0] == FILE:
             return None
         start = min(each.at for each in bindings)
         clues = [each for each in code.scopes.locals[name] if each.kind == "narrowed"]
@@ -193,21 +199,41 @@ class Evaluator:
             above = names.lineage(own)[len(own) :] if selves[0].written == SELF else own
             return Value(Meaning(tuple(above)), name, foreign=not above)
         if not (call and table.overloads) and (value := self.variable(name, site)) is not None:
-            is_definition = call and not site.code.text[
-                : site.code.scopes.locals[name][0].at
-            ].rstrip().endswith(("def", "class", "function"))
-            value = self._called(value, call) if call and is_definition else value
+            value = self._called_local(name, value, site, call) if call else value
         elif found := self.visible(name, site) or names.field_in_file(name, site.scope.path):
             value = self.held(found, call)
         elif name[0].isupper() or name in table.builtin_types:
             return Value(written=name, at=site.scope, foreign=True)
-        elif names.is_imported(name, site.scope.path):
-            return FOREIGN if not call else UNKNOWN
         elif call and name in table.views:  # `sorted(rows)`
             return self._argument(call, 0)
+        elif names.is_foreign(name, site.scope.path) and not self._passes_on(FOREIGN, name, call):
+            value = (
+                FOREIGN
+                if names.is_imported(name, site.scope.path) or not self._guessing
+                else UNKNOWN
+            )
         else:
             value = UNKNOWN
         return self._or_guess(value, name, table.untyped)
+
+    def _passes_on(self, of: Value, name: str, call: Site | None) -> bool:
+        """Whether a library's function may give back something of the project's that it is given."""
+        if not call or of.at.path or name[0].isupper() or self._table.structural:
+            return False
+        given = (
+            self.evaluate(call.at(start), end) for start, end in call.code.arguments(call.offset)
+        )
+        return not all(each.foreign and not self.values.may_hold_ours(each) for each in given)
+
+    def _called_local(self, name: str, value: Value, site: Site, call: Site) -> Value:
+        local = site.code.scopes.bindings(name, site.offset)[0]
+        if local.kind == "definition" and value:
+            return value
+        start = local.value[0] if local.value else local.at
+        function = site.code.scopes.function_at(start)
+        if not value and function and function[0] > local.scope[0]:
+            return self._result(site, function)
+        return self._called(value, call)
 
     def _selves(self, site: Site) -> list[Value]:
         """The types around the site, innermost first. One that is local stands for its bases."""
@@ -225,20 +251,24 @@ class Evaluator:
 
     def _bound(self, name: str, local: Local, site: Site) -> Value:
         key = site.code, local.at, local.scope
-        if key not in self._known:
-            self._known[key] = UNKNOWN
-            self._known[key] = self._stepped(self._source_of(name, local, site.at(local.at)), local)
-        return self._known[key]
+        if key not in self.known:
+            self.known[key] = UNKNOWN
+            self.known[key] = self._stepped(self._source_of(name, local, site.at(local.at)), local)
+        return self.known[key]
 
     def _source_of(self, name: str, local: Local, site: Site) -> Value:
         """What a binding takes its value from."""
         written = local.type or calls.documented_type(name, local, site)
+        if self._table.structural and local.kind == "local" and not local.value:
+            written = (
+                f"*{written}" if "." in written and written[0].isalpha() else written
+            )  # no interface
         if typenames.qualified(written, self._table) or typenames.is_anonymous(written):
             return self.values.written(written, site.scope)
         if local.value:
             return self.evaluate(site.at(local.value[0]), local.value[1])
         if local.kind == "parameter":
-            return calls.callback_parameter(self, site.at(local.scope[0]), local.position)
+            return expected.callback_parameter(self, site.at(local.scope[0]), local.position)
         return UNKNOWN
 
     def _stepped(self, value: Value, local: Local) -> Value:
@@ -315,19 +345,20 @@ class Evaluator:
 
     def _returned(self, function: Definition) -> Value:
         site = self._site_after(function, function)
-        text, scopes = site.code.text, site.code.scopes
-        own = min(scopes.functions, default=None)
+        own = min(site.code.scopes.functions, default=None)
+        return self._result(site, own) if own else UNKNOWN
+
+    def _result(self, site: Site, function: Range) -> Value:
+        """What a function's last returns give."""
+        code = site.code
+        returns = _RETURN.finditer(code.text, *function)
         starts = [
-            found.end()
-            for found in _RETURN.finditer(text)
-            if scopes.function_at(found.start()) == own
+            each.end() for each in returns if code.scopes.function_at(each.start()) == function
         ]
-        if arrow := re.search(r"=>(?!\s*\{)", text) if not starts and own else None:
-            starts = [arrow.end()]
-        values = (
-            self.evaluate(site.at(at), site.code.statement_end(at))
-            for at in starts[::-1][:_MAX_RETURNS]
-        )
+        if not starts and (arrow := _ARROW.search(code.text, *function)) and arrow[1] != "{":
+            starts = [arrow.start(1)]
+        last = starts[::-1][:_MAX_RETURNS]
+        values = (self.evaluate(site.at(at), code.statement_end(at)) for at in last)
         return next((value for value in values if value.meaning), UNKNOWN)
 
     def _initialised(self, variable: Definition) -> Value:

@@ -11,6 +11,7 @@ _NAME = r"#?(?:[^\W\d]|\$)[\w$]*"
 _TYPE_ARGUMENTS = r"(?:::)?<(?P<generic>(?:[\w\s.:,;*&|?\[\]«»{}]|<(?:[^<>()]|<[^<>()]*>)*>)*)>"
 _PREFIX = re.compile(r"(?:\s+|[&*]|<-|\.\.\.|(?:await|new|yield|mut|async)\b)*")
 _LITERAL = re.compile(rf"(?P<text>[a-zA-Z@$]{{0,2}}(?={STRING_START}))|(?P<number>-?\d[\w.]*\b)")
+_COLLECTION = re.compile(r"(?:\[[\w.]*\]|map\[[^\]]*\])+\*?(?:(?P<fields>struct ?)|[\w.]+)(?=\{)")
 _FIRST = re.compile(_NAME)
 _MEMBER = re.compile(rf"\s*(?:[?!]?\.|->|::)\s*(?:<[\w, ]+>)?({_NAME})")
 _OPENER = re.compile(rf"(?:{_TYPE_ARGUMENTS})?(?:(?:\??\.)?(?=[(\[])|(?={{)|(?=::))")
@@ -33,6 +34,9 @@ def steps(code: Code, start: int, end: int) -> tuple[list[Step], int]:
     at = prefix.end() if (prefix := _PREFIX.match(text, start, end)) else start
     if cast := _CAST_BEFORE.match(text, at, end):
         return [Step("cast", cast[1], at)], end
+    if not code.table.untyped and (collection := _COLLECTION.match(text, at, end)):
+        last = partner[collection.end()] + 1 if collection["fields"] else collection.end()
+        return [Step("cast", text[at:last].replace("\n", ";"), at)], end
     if literal := _LITERAL.match(text, at, end):
         found = [Step("literal", literal.lastgroup or "", at)]
         at = partner.get(literal.end(), 0) + 1 if literal.lastgroup == "text" else literal.end()

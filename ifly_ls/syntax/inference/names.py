@@ -187,6 +187,9 @@ class Names:
     def _member(self, of: Meaning, name: str, kinds: Sequence[Kind] | None) -> Meaning:
         if of.files:
             return self.imported(self.resolver.member(of.files, name), kinds)
+        if len(options := self._options(of)) > 1:
+            members = (self.member(option, name, kinds).definitions for option in options)
+            return Meaning(tuple(dict.fromkeys(each for found in members for each in found)))
         # The blocks of one type count together: a field may have a method's name.
         lineage, found = self.lineage(of.definitions), list[Definition]()
         for (path, _), (*blocks,) in groupby(lineage, lambda e: (e.path, self.symbol(e).name)):
@@ -198,6 +201,19 @@ class Names:
             if found and not self.table.overloads:  # else an ancestor may have more of them
                 break
         return Meaning(tuple(found))
+
+    def _options(self, of: Meaning) -> list[Meaning]:
+        """The types of a union, where any of them may be the one."""
+        found: dict[str, list[Definition]] = {}
+        waiting = list(of.definitions) if self.table.untyped else []
+        for each in waiting:
+            symbol = self.symbol(each)
+            if symbol.kind != Kind.ALIAS:
+                found.setdefault(symbol.name, []).append(each)
+            for base in self._bases(symbol) if symbol.kind == Kind.ALIAS else ():
+                named = self.type(base, each.path, symbol.parent).definitions
+                waiting += [other for other in named if other not in waiting]
+        return [Meaning(tuple(parts)) for parts in found.values()]
 
     def exports(self, files: tuple[str, ...]) -> Iterator[tuple[str, Definition | None]]:
         """What a module offers, each by the name that it has there; None for another module."""

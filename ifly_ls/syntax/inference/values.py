@@ -11,6 +11,7 @@ from ifly_ls.syntax.project import Definition
 SELF = "Self"  # as the written type of a member that gives its receiver, be that an heir
 _WORD = re.compile(r"\w+")
 _VAGUE = ("any", "Any", "unknown", "object", "dynamic", "ReturnType", "Awaited", "Parameters", "")
+_COMPUTED = re.compile(r"""\w\[["']\w+["']\]$|^infer |^keyof """)
 _TYPE_PARAMETER = re.compile(r"_?[A-Z]\d?|T[A-Z][a-z]\w*")
 
 
@@ -29,10 +30,6 @@ class Value(NamedTuple):
     def is_sure(self) -> bool:
         return bool(self.meaning) and not self.meaning.guessed
 
-    def only_written(self) -> "Value":
-        """Unless its type is declared, what it is given decides that."""
-        return self if self.written and not self.foreign else UNKNOWN
-
     def as_guess(self) -> "Value":
         return self._replace(meaning=self.meaning._replace(guessed=True), foreign=False)
 
@@ -50,14 +47,15 @@ class Values:
         if typenames.is_list(written) or typenames.is_anonymous(written):
             return Value(Meaning(), written, at, foreign=True)
         options = [names.type(each, *at) for each in typenames.alternatives(written)]
-        if found := [each for option in options for each in option.definitions]:
-            types = tuple(each for each in found if names.symbol(each).kind in TYPES)
-            if types or only_types:
-                return Value(Meaning(types, guessed=any(o.guessed for o in options)), written, at)
-            return self._of_variable(found[0], written, at)
+        found = (each for option in options for each in option.definitions)
+        if types := tuple(each for each in found if names.symbol(each).kind in TYPES):
+            return Value(Meaning(types, guessed=any(o.guessed for o in options)), written, at)
         bare = typenames.bare(written, self._table)
-        if bare in _VAGUE:
+        if bare in _VAGUE or _COMPUTED.search(written):
             return UNKNOWN
+        other = names.lookup(bare, *at, (Kind.VARIABLE,))
+        if other.definitions and not other.guessed and not only_types:
+            return self._of_variable(other.definitions[0], written, at)
         around = [names.symbol(Definition(at.path, index)) for index in names.enclosing(*at)]
         bound = next(filter(None, (typenames.bound(bare, each) for each in around)), "")
         is_parameter = _TYPE_PARAMETER.fullmatch(written) or any(
