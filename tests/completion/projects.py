@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.support.workspace import archive, indexed, write
 
-PROMPTS = Path(__file__).with_name("prompts")
+PROMPTS = Path(__file__).with_name("prompt") / "expected"
 
 
 def project(name):

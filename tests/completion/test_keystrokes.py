@@ -12,36 +12,23 @@ from ifly_ls.core.records import plain
 from ifly_ls.workspace.document import Document
 from tests.completion.projects import crowded, project
 from tests.support.fuzzing import ROUNDS
+from tests.support.typist import Typist, typing_in
 from tests.support.workspace import indexed, write
 from tests.syntax.test_fuzz import ODDITIES
 
 
-class Typist:
-    def __init__(self, ask, root, cursor):
-        self.ask, self.root, self.uri = ask, root, cursor["uri"]
-        self.at = Position(**cursor["position"])
-        ask.session.workspace.update(self.uri, Document.read(self.uri))
-
-    def type(self, text=""):
-        document = self.ask.session.workspace.opened(self.uri)
-        self.ask.session.workspace.update(
-            self.uri, document.edited(Range(self.at, self.at), text, document.version + 1)
-        )
-        *above, last = text.split("\n")
-        self.at = Position(self.at.line + len(above), len(last) + self.at.character * (not above))
-        position = {"line": self.at.line, "character": self.at.character}
-        return self.ask("ifly.context", uri=self.uri, position=position)
-
-
 @pytest.fixture
 def typist(tmp_path):
-    cursor = write(tmp_path, project("python"))
-    with indexed(tmp_path) as ask:
-        yield Typist(ask, tmp_path, cursor)
+    with typing_in(tmp_path, project("python")) as typist:
+        yield typist
 
 
 def test_the_cache_answers_a_keystroke(typist):
-    assert [typist.type(text)["cached"] for text in ("", "t", "o")] == [False, True, True]
+    assert [typist.paste(text).context()["cached"] for text in ("", "t", "o")] == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_the_cache_wants_the_same_file_and_four_fifths_of_the_words():
@@ -57,22 +44,22 @@ def test_the_cache_wants_the_same_file_and_four_fifths_of_the_words():
 
 @pytest.mark.parametrize("change", [lambda f: f.unlink(), lambda f: f.write_text("pass\n")])
 def test_code_that_has_changed_on_disk_is_not_served(typist, change):
-    assert "owes" in typist.type()["similarStr"]
+    assert "owes" in typist.context()["similarStr"]
     change(typist.root / "shop/invoices.py")
-    assert "owes" not in typist.type("t")["prompt"]
+    assert "owes" not in typist.paste("t").context()["prompt"]
 
 
 def test_unsaved_text_replaces_the_disks(typist):
-    assert "owes" in typist.type()["similarStr"]
+    assert "owes" in typist.context()["similarStr"]
     for path, old, new in (
         ("invoices", "owes", "must pay"),
         ("models", "total_price", "grand_sum"),
     ):
         file = typist.root / f"shop/{path}.py"
-        typist.ask.session.workspace.update(
+        typist.workspace.update(
             file.as_uri(), Document.of(file.as_uri(), file.read_text().replace(old, new))
         )
-    found = typist.type()
+    found = typist.context()
     assert "must pay" in found["similarStr"] and "owes" not in found["prompt"]
     assert "grand_sum" in found["imports"] and "total_price" not in found["imports"]
 
@@ -80,10 +67,9 @@ def test_unsaved_text_replaces_the_disks(typist):
 def test_an_old_index_is_freed_without_the_collector(typist):
     gc.disable()
     try:
-        typist.type("t")
-        position = {"line": typist.at.line, "character": typist.at.character}
-        assert typist.ask("ifly.complete", uri=typist.uri, position=position)["text"]
-        old = weakref.ref(typist.ask.session.workspace.snapshot().folders[0].index)
+        typist.paste("t").context()
+        assert typist.grey_text()
+        old = weakref.ref(typist.workspace.snapshot().folders[0].index)
         (typist.root / "shop/invoices.py").write_text("pass\n")
         typist.ask("ifly.reindex")
         assert old() is None
@@ -92,8 +78,8 @@ def test_an_old_index_is_freed_without_the_collector(typist):
 
 
 def test_the_structure_follows_the_text(typist):
-    typist.type()
-    found = typist.type("currency\n\n    def footer(self, width):\n        ")
+    typist.context()
+    found = typist.paste("currency\n\n    def footer(self, width):\n        ").context()
     assert "def footer(self, width)" in found["structure"]
 
 
@@ -131,23 +117,21 @@ def test_any_typing_gives_true_lines_within_the_budget(tmp_path):
 def test_a_new_receiver_on_the_same_line_brings_its_own_type(tmp_path):
     files = crowded()
     files["app/main.py"] = files["app/main.py"].replace("TallOak):", "TallOak, other: OldVan):")
-    with indexed(tmp_path) as ask:
-        cursor = write(tmp_path, files)
-        ask("ifly.reindex")
-        typist = Typist(ask, tmp_path, cursor)
-        assert typist.type()["imports"].split("\n")[1] == "路径：app/tall_oak.py"
-        assert typist.type("size + other.")["imports"].split("\n")[1] == "路径：app/old_van.py"
-        assert "def split_old_van(" in typist.type("spl")["imports"]
+    with typing_in(tmp_path, files) as typist:
+        assert typist.context()["imports"].split("\n")[1] == "路径：app/tall_oak.py"
+        assert (
+            typist.paste("size + other.").context()["imports"].split("\n")[1]
+            == "路径：app/old_van.py"
+        )
+        assert "def split_old_van(" in typist.paste("spl").context()["imports"]
 
 
 def test_what_was_just_written_elsewhere_is_shown_though_it_shares_no_word(tmp_path):
-    files = crowded() | {"app/limits.py": "SLOW = 1\nFAST = 2\n$0"}
-    elsewhere = write(tmp_path, {"app/limits.py": files.pop("app/limits.py")})
-    cursor = write(
-        tmp_path, files | {"app/main.py": files["app/main.py"].replace("found = subject.", "")}
-    )
-    with indexed(tmp_path) as ask:
-        typist = Typist(ask, tmp_path, cursor)
-        assert "app/limits.py" not in typist.type()["similarStr"]
-        Typist(ask, tmp_path, elsewhere).type("QUOTA_PER_HOUR = hourly_quota(FAST)")
-        assert "QUOTA_PER_HOUR = hourly_quota(FAST)" in typist.type()["similarStr"]
+    files = crowded() | {"app/limits.py": "SLOW = 1\nFAST = 2\n"}
+    files["app/main.py"] = files["app/main.py"].replace("found = subject.", "")
+    with typing_in(tmp_path, files) as typist:
+        assert "app/limits.py" not in typist.context()["similarStr"]
+        Typist(typist.ask, tmp_path).open("app/limits.py").paste(
+            "QUOTA_PER_HOUR = hourly_quota(FAST)"
+        )
+        assert "QUOTA_PER_HOUR = hourly_quota(FAST)" in typist.context()["similarStr"]

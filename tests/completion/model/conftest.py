@@ -22,7 +22,7 @@ async def until(holds, seconds=30):
         await asyncio.sleep(0.01)
 
 
-class Typist:
+class OpenFile:
     """One open file, in an editor that counts UTF-16 units."""
 
     def __init__(self, client, root, capabilities):
@@ -114,7 +114,7 @@ def editing(shop):
                 initialization_options={"completion": completion},
             )
         )
-        typist = Typist(client, shop, result.capabilities)
+        typist = OpenFile(client, shop, result.capabilities)
         try:
             await typist.execute("ifly.reindex")
             yield typist

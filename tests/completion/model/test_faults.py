@@ -4,9 +4,9 @@ import pytest
 
 from ifly_ls.completion.model import health
 from ifly_ls.core.settings import CompletionSettings, Settings
+from tests.completion.model.conftest import until
+from tests.completion.model.test_typing import REFUND
 from tests.editors.shop import SUGGESTED
-from tests.suggest.conftest import until
-from tests.suggest.test_typing import REFUND
 from tests.support.tools import free_port
 
 KEY = "sk-very-secret-0123"

@@ -8,8 +8,8 @@ from ifly_ls.completion.prompt.families import FAMILIES, family_named
 from ifly_ls.completion.prompt.formats import CHAT, render
 from ifly_ls.completion.prompt.prompt import Excerpt, Prompt
 from ifly_ls.core.settings import Format
+from tests.completion.model.test_typing import REFUND
 from tests.editors.shop import FILES, SUGGESTED, TYPED
-from tests.suggest.test_typing import REFUND
 from tests.support.workspace import cli
 
 PROMPT = Prompt(

@@ -1,13 +1,14 @@
-"""A person who types in a small project."""
+"""A person who types in a project, in a session of this process."""
 
 from contextlib import contextmanager
 
 from ifly_ls.core.positions import Position, Range
+from ifly_ls.core.records import plain
 from ifly_ls.workspace.document import Document
-from tests.support.workspace import CURSOR, archive, indexed, write
+from tests.support.workspace import CURSOR, indexed, write
 
 
-class Person:
+class Typist:
     def __init__(self, ask, root):
         self.ask, self.root, self.workspace = ask, root, ask.session.workspace
 
@@ -30,21 +31,24 @@ class Person:
         changed = document.edited(Range(self.at, self.at), text, document.version + 1)
         self.workspace.update(self.uri, changed)
         *above, last = text.split("\n")
-        self.at = Position(self.at.line + len(above), len(last) + self.at.character * (not above))
+        self.at = Position(
+            self.at.line + len(above), len(last) + (0 if above else self.at.character)
+        )
         return self
 
-    def sees(self):
-        position = {"line": self.at.line, "character": self.at.character}
-        return self.ask("ifly.complete", uri=self.uri, position=position)["text"]
+    def grey_text(self):
+        return self.ask("ifly.complete", uri=self.uri, position=plain(self.at))["text"]
+
+    def context(self):
+        return self.ask("ifly.context", uri=self.uri, position=plain(self.at))
 
 
 @contextmanager
-def project(root, text, **completion):
-    """Of the files in an `archive`. The one with a `$0` is open."""
-    files = archive(text)
+def typing_in(root, files, **settings):
+    """Writes and indexes `{path: text}`. The files with a `$0` are opened, in their order."""
     write(root, files)
-    with indexed(root, embedding={"model": "none"}, completion=completion) as ask:
-        person = Person(ask, root)
+    with indexed(root, **settings) as ask:
+        typist = Typist(ask, root)
         for path in (path for path in files if CURSOR in files[path]):
-            person.open(path, files[path])
-        yield person
+            typist.open(path, files[path])
+        yield typist

@@ -8,7 +8,7 @@ from ifly_ls.completion.model.answer import Answer
 from ifly_ls.completion.request import CursorText
 from ifly_ls.core.positions import Position
 from ifly_ls.net.model_api import Piece
-from tests.suggest.test_faults import faults_of
+from tests.completion.model.test_faults import faults_of
 
 KNOWN = {"model", "messages", "stream", "max_completion_tokens", "reasoning_effort"}
 

@@ -4,8 +4,8 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
 
+from tests.completion.model.conftest import INVOKED, until
 from tests.editors.shop import FILES, SUGGESTED, TYPED
-from tests.suggest.conftest import INVOKED, until
 
 REFUND = FILES["shop/refund.py"] + f"        {TYPED}$0\n"
 

@@ -4,7 +4,7 @@ from os.path import commonprefix
 
 import pytest
 
-from tests.suggest.conftest import until
+from tests.completion.model.conftest import until
 
 FILLER = "".join(f"value_{number} = {number}\n" for number in range(600))
 SOURCE = f"from shop.ledger import Ledger\n{FILLER}last = 1$0\n{FILLER}"
