@@ -51,5 +51,7 @@ class Scopes(Struct, frozen=True, array_like=True):
             return True
         if not local.first <= offset < local.scope[1]:
             return False
+        if local.step == "each" and local.value and local.value[0] <= offset < local.value[1]:
+            return False  # `[row for row in row]` runs over the outer one
         # A class's body is no scope for the functions in it.
         return local.kind != "field" or (self.function_at(offset) or (FILE,))[0] < local.scope[0]
