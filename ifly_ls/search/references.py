@@ -42,7 +42,7 @@ def split_symbol(symbol: str) -> tuple[str, str]:
 def target_named(index: IndexReader, owner: str, name: str) -> Target:
     """A module may stand for the owner. Without one, all of the project's namesakes are meant."""
     codebase = index.codebase
-    found = tuple(codebase.project.defining(name))
+    found = tuple(e for e in codebase.project.defining(name) if not codebase.symbol(e).inherited)
     if not owner:
         return Target(name, found)
 

@@ -10,7 +10,7 @@ from ifly_ls.syntax import lexing
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.scopes import Local, Range, Role, Scopes
 
-_ACCESS = re.compile(r"(?:(?<!\.)\.|(?<!\.\.)\?\.|(?<! )->|::)\s*\Z")
+_ACCESS = re.compile(r"(?:(?<!\.)\.(?:@\w+ )?|(?<!\.\.)\?\.|(?<! )->|::)\s*\Z")
 _LONGEST_ACCESS = 80  # with the space after it
 _SIGN = re.compile(r"[,(\[{«]|(?<=\w)<[\w\s.,?<>\[\]]*>(?=[({:])")
 _STATEMENT_SIGN = re.compile(r"[()\[\]{}«;]|(?<![=?:|&])\n(?!\s*[.?:|&])")
@@ -77,7 +77,8 @@ class Code:
     def access_before(self, offset: int) -> int:
         """Where the `.`, `?.`, `->` or `::` before a name begins, or -1."""
         start = max(offset - _LONGEST_ACCESS, 0)
-        if not self.text[start:offset].rstrip().endswith((".", ">", ":")):
+        before = self.text[start:offset].rstrip()
+        if not before.endswith((".", ">", ":")) and ".@" not in before:
             return -1
         access = _ACCESS.search(self.text, start, offset)
         return access.start() if access else -1

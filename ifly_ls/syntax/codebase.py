@@ -1,14 +1,16 @@
 """What the name at a place means. This is where a name is resolved."""
 
+import re
 import threading
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
 from ifly_ls.syntax import catalogue, reading, typenames
 from ifly_ls.syntax.code import Code
-from ifly_ls.syntax.inference import calls, expected, expressions
+from ifly_ls.syntax.inference import calls, expected, expressions, hierarchy
 from ifly_ls.syntax.inference.evaluation import Evaluator
 from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
@@ -17,6 +19,9 @@ from ifly_ls.syntax.outline import Kind, Outline, Symbol
 from ifly_ls.syntax.project import Definition, Overlay, Project
 from ifly_ls.syntax.resolvers.base import Target
 from ifly_ls.syntax.scopes import FILE, Local
+
+_LONGEST_TYPE = 200
+_INDEXED = re.compile(r"""(?<![\w.])([\w.]+(?:\[["']\w+["']\])*)\[["']\Z""")  # `Options["name"]`
 
 
 class Resolution(NamedTuple):
@@ -68,6 +73,8 @@ class Codebase:
             code, found = self.code(path), self._declarations.setdefault((path, name), {})
             for each in self.names(path).in_file(path, name, None):
                 symbol = self.symbol(each)
+                if symbol.inherited:
+                    continue
                 start = code.offset(
                     symbol.row, symbol.span[1] if symbol.span[0] == symbol.row else 0
                 )
@@ -89,12 +96,18 @@ class Codebase:
             return self._imported(name, site)
         if role == "key":
             return self.resolve_key(path, offset)
+        is_quoted = code.text[offset] != code.raw[offset] and code.table.documented
+        if is_quoted and (indexed := _INDEXED.search(code.raw[:offset][-_LONGEST_TYPE:])):
+            holder = self._evaluator(path).values.written(indexed[1], site.scope)
+            return self._member(holder, name, site)
         if role == "member":
             receiver = self._evaluator(path).before(site.at(code.access_before(offset)))
             return self._member(receiver, name, site)
         local = code.local(name, offset)
         if local and local.at in declared:
-            local = None if local.kind != "parameter" else local
+            if local.kind == "parameter":  # and a field too
+                return Resolution((declared[local.at],))
+            local = None
         if local and self._is_called_method(name, site):
             local = None
         if role == "declaration" or (local and local.scope[0] != FILE):
@@ -159,6 +172,9 @@ class Codebase:
         found = names.member(receiver.meaning, name)
         if not found and names.table.extension_files and (receiver.meaning or receiver.foreign):
             found = names.extension(receiver.meaning, receiver.written, name, site.scope.path)
+        for each in found.definitions[:1]:
+            if self.symbol(each).inherited:  # the field has its type's name
+                found = self._evaluator(each.path).type_of(each).meaning
         is_known = receiver.is_sure or receiver.foreign
         if not found and receiver.meaning.definitions:
             is_known = is_known and names.is_closed(receiver.meaning)
@@ -191,7 +207,10 @@ class Codebase:
         call = self._call(name, site)
         if is_reference and not call:
             return found.definitions
-        return tuple(calls.fitting(self._evaluator(site.scope.path), found.definitions, call))
+        evaluator = self._evaluator(site.scope.path)
+        best = calls.fitting(evaluator, found.definitions, call)
+        overrides = partial(hierarchy.overrides, evaluator.names)
+        return tuple(each for each in best if not any(overrides(other, each) for other in best))
 
     def _call(self, name: str, site: Site) -> Site | None:
         opener = expressions.call_after(site.code, site.offset + len(name))

@@ -216,6 +216,7 @@ class _Walk:
             self._is_private(name, modifiers, place),
             written if bare and written != bare else "",
             place.access == "protected" or "protected " in modifiers.partition("(")[0],
+            "inherited" in captures,
         )
         index = len(self.symbols)
         self.symbols.append(symbol)

@@ -39,6 +39,7 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     private: bool = False  # other files cannot use it, or by convention do not
     annotation: str = ""  # the type as written (`[]*git.Remote`), if that says more than `type`
     protected: bool = False  # for its owner's heirs alone
+    inherited: bool = False  # it only names a base of its owner, as Go's embedded fields do
 
 
 class Import(Struct, frozen=True, array_like=True, gc=False):

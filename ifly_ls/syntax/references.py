@@ -190,7 +190,7 @@ class _Search:
                 if here != target.name and (there in ("default", "", *words) or here in words):
                     found = names.imported(names.resolver.target(path, statement, there), None)
                     if not set(found.definitions).isdisjoint(target.definitions):
-                        spellings.append(here)
+                        spellings += [here, there] if there in words else [here]
                         exported.append(here)
         exported += [outside for outside, here in outline.renamed if here in spellings]
         if outline.default in spellings or "default" in exported:
@@ -223,8 +223,13 @@ class _Search:
             found_here = codebase.resolve(path, offset)
         if not target.definitions:
             return None if found_here.local or role == "key" else False
-        if any(self.is_related(each, found_here.receiver) for each in found_here.definitions):
-            return found_here.is_known
+        related = [e for e in found_here.definitions if self.is_related(e, found_here.receiver)]
+        if related:
+            # The arguments' types may leave a choice among overloads.
+            is_open = codebase.code(path).table.overloads and role != "import"
+            if is_open and len(related) < len(found_here.definitions):
+                return False
+            return found_here.is_known and not all(map(self._replaces_target, related))
         if found_here.local or (found_here.is_known and found_here.definitions):
             return None
         return False if self._may_be(found_here, role, path) else None
@@ -272,6 +277,14 @@ class _Search:
                 for each, owner in zip(self._target.definitions, self._owners, strict=True)
             )
         return self._related[key]
+
+    def _replaces_target(self, definition: Definition) -> bool:
+        """An override of a method that has a body runs in its place, and only may call it."""
+        names = self._codebase.names(definition.path)
+        return all(
+            symbol.body and hierarchy.overrides(names, definition, each)
+            for each, symbol in zip(self._target.definitions, self._symbols, strict=True)
+        )
 
     def _is_same(self, one: Definition, other: Definition) -> bool:
         """Also for a declaration in a header and its body, and for two assignments to one name."""

@@ -95,6 +95,8 @@ def result(written: str) -> str:
 
 def element(written: str, table: Language) -> str:
     """The type of what a collection holds, or nothing."""
+    if written.startswith("[") and written.endswith("]"):  # a tuple
+        return split(written[1:], ",")[0]
     if is_list(written):
         return _LIST.sub("", written, count=1)
     name = qualified(written, table)

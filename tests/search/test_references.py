@@ -29,7 +29,10 @@ def ask(root):
 
 
 def uses(page):
-    return [(match["filePath"], match["row"], match["kind"]) for match in page["matches"]]
+    return [
+        (match["filePath"], match["row"], match["kind"] if match["sure"] else "possible")
+        for match in page["matches"]
+    ]
 
 
 def at(root, path, row, text):
@@ -40,7 +43,8 @@ def at(root, path, row, text):
 @pytest.mark.parametrize("symbol", sorted({mark[0] for mark in MARKED}))
 def test_the_marked_rows_are_the_uses(ask, root, symbol):
     page = ask("ifly.references", symbol=symbol)
-    assert uses(page) == [mark[1:] for mark in MARKED if mark[0] == symbol]
+    marked = [mark[1:] for mark in MARKED if mark[0] == symbol]
+    assert uses(page) == sorted(marked, key=lambda use: use[2] == "possible")
     first = page["definitions"][0]
     from_there = ask("ifly.references", uri=first["uri"], position=first["range"]["start"])
     assert uses(from_there) == uses(page)
@@ -49,12 +53,19 @@ def test_the_marked_rows_are_the_uses(ask, root, symbol):
 def test_a_use_leads_to_its_definition(ask, root):
     page = ask("ifly.references", **at(root, "shop/app.py", 11, "save"))
     assert [(d["symbol"], d["row"]) for d in page["definitions"]] == [("Photo.save", 10)]
-    assert [use[1] for use in uses(page)] == [11, 13, 11]
+    assert [use[1] for use in uses(page)] == [11, 11, 13]
 
 
 def test_a_parameter_has_uses_only_in_its_function(ask, root):
     page = ask("ifly.references", **at(root, "web/cart.ts", 5, "total"))
-    assert uses(page) == [("web/cart.ts", 4, "other"), ("web/cart.ts", 5, "other")]
+    assert [each["row"] for each in page["definitions"]] == [4]
+    assert uses(page) == [("web/cart.ts", 5, "other")]
+
+
+def test_implementations_are_listed_apart(ask):
+    for symbol, expected in ("Base", ["Store"]), ("Closer.Close", ["File.Close", "Pipe.Close"]):
+        page = ask("ifly.references", symbol=symbol)
+        assert [each["symbol"] for each in page["implementations"]] == expected
 
 
 def test_a_bare_name_means_all_of_the_projects_namesakes(ask):

@@ -59,15 +59,18 @@ def parameter_at(evaluator: "Evaluator", argument: Site) -> Value:
     call = argument.at(opener)
     position = sum(end < argument.offset for _, end in argument.code.arguments(opener))
     callee, receiver, name = evaluator.callee(call)
-    if not callee:
+    if not callee.definitions:
         return UNKNOWN if names.project.defining(name) and not receiver.foreign else FOREIGN
-    called = list((constructors(names, callee) or callee).definitions)
+    maker = constructors(names, callee)
+    if not maker and names.symbol(callee.definitions[0]).kind != Kind.FUNCTION:
+        maker = callable_part(names, evaluator.held(callee).meaning)
+    called = list((maker or callee).definitions)
     for each in by_fit(evaluator, called, call):
         declared = signatures.declared(names.symbol(each), names.table)
         for parameter in declared[min(position, len(declared) - 1) :][:1]:
             written = signatures.parameter_type(*parameter)
             value = evaluator.values.substituted(evaluator.values.written(written, each), receiver)
-            return value if value.meaning or value.foreign else FOREIGN  # it takes any type
+            return FOREIGN if written in ("", "any", "unknown") else value
     return UNKNOWN
 
 

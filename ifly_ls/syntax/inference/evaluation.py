@@ -259,10 +259,9 @@ class Evaluator:
     def _source_of(self, name: str, local: Local, site: Site) -> Value:
         """What a binding takes its value from."""
         written = local.type or calls.documented_type(name, local, site)
-        if self._table.structural and local.kind == "local" and not local.value:
-            written = (
-                f"*{written}" if "." in written and written[0].isalpha() else written
-            )  # no interface
+        is_zero = self._table.structural and local.kind == "local" and not local.value
+        if is_zero and "." in written and written[0].isalpha():
+            written = f"*{written}"  # `var buffer bytes.Buffer` is no interface, which would be nil
         if typenames.qualified(written, self._table) or typenames.is_anonymous(written):
             return self.values.written(written, site.scope)
         if local.value:
@@ -286,7 +285,8 @@ class Evaluator:
         if local.step == "entered":
             known = (each for each in _ENTERING if self.names.member(value.meaning, each))
             entered = (self.member(value, each) for each in known)
-            return next((each for each in entered if each.is_sure), value)
+            yielded = self.values.element(value) if value.foreign else UNKNOWN  # of a generator
+            return next((each for each in (*entered, yielded) if each.is_sure), value)
         return value
 
     def _called(self, value: Value, call: Site) -> Value:
@@ -308,7 +308,7 @@ class Evaluator:
 
     def _asked_for(self, result: Value, step: Step, call: Site) -> Value:
         """`new List<Foo>()` holds Foos; `get<Foo>()`, `get(Foo.class)` and `make(Foo)` give one."""
-        if result.foreign and result.written[:1].isupper():
+        if result.foreign and result.written[:1].isupper() and result.at.path:
             return (
                 result._replace(written=f"{result.written}<{step.text}>") if step.text else result
             )

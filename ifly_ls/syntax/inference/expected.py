@@ -63,7 +63,7 @@ def callback_parameter(evaluator: "Evaluator", function: Site, position: int) ->
     element = values.element(receiver) if not position else UNKNOWN
     if name == "then":
         return receiver
-    if element and (not callee or name in names.table.iterators):
+    if element and (name in names.table.iterators or not (callee or receiver.meaning)):
         return element
     if not names.table.overloads:
         key = callee, position

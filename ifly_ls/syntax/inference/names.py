@@ -134,6 +134,8 @@ class Names:
             return Meaning(tuple(e for e in found if self.symbol(e).kind == Kind.NAMESPACE))
         is_seen = found[0].path in visible or not self.table.resolver
         is_global = self.table.resolver == "includes" and not self.symbol(found[0]).private
+        if self.table.resolver == "namespaces":  # a `global using` may stand in any file
+            is_global = len({self.outline(each.path).namespace for each in found}) == 1
         guessed = self.table.imports_each_name or not (is_seen or is_global)
         own = [each for each in found if each.path == found[0].path]
         return Meaning(self._with_parts(own), guessed=guessed)
@@ -198,7 +200,10 @@ class Names:
             if not own and not kinds:
                 own = [e for e in self._scattered(blocks[0]) if self.symbol(e).name == name]
             found += own
-            if found and not self.table.overloads:  # else an ancestor may have more of them
+            is_overloaded = self.table.overloads and all(
+                self.symbol(e).kind != Kind.CLASS for e in found
+            )
+            if found and not is_overloaded:  # else an ancestor may have more of them
                 break
         return Meaning(tuple(found))
 

@@ -11,7 +11,8 @@ from ifly_ls.syntax.project import Definition
 SELF = "Self"  # as the written type of a member that gives its receiver, be that an heir
 _WORD = re.compile(r"\w+")
 _VAGUE = ("any", "Any", "unknown", "object", "dynamic", "ReturnType", "Awaited", "Parameters", "")
-_COMPUTED = re.compile(r"""\w\[["']\w+["']\]$|^infer |^keyof """)
+_INDEXED = re.compile(r"""(?:NonNullable<)?([\w.]+(?:\[.*\])?)\[["'](\w+)["']\]>?""")
+_COMPUTED = re.compile(r"""\w\[["']\w+["']\]>*$|^infer |^keyof """)
 _TYPE_PARAMETER = re.compile(r"_?[A-Z]\d?|T[A-Z][a-z]\w*")
 
 
@@ -46,6 +47,10 @@ class Values:
         names = self._names
         if typenames.is_list(written) or typenames.is_anonymous(written):
             return Value(Meaning(), written, at, foreign=True)
+        if indexed := _INDEXED.fullmatch(written):
+            members = names.member(self.written(indexed[1], at).meaning, indexed[2]).definitions
+            typed = ((names.symbol(each), each) for each in members if each != at)
+            return next((self.written(s.annotation or s.type, each) for s, each in typed), UNKNOWN)
         options = [names.type(each, *at) for each in typenames.alternatives(written)]
         found = (each for option in options for each in option.definitions)
         if types := tuple(each for each in found if names.symbol(each).kind in TYPES):

@@ -1,0 +1,2 @@
+(jsx_attribute . (property_identifier) @key)
+(jsx_text) @text
