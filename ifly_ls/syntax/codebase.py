@@ -96,7 +96,7 @@ class Codebase:
             return self._imported(name, site)
         if role == "key":
             return self.resolve_key(path, offset)
-        is_quoted = code.text[offset] != code.raw[offset] and code.table.documented
+        is_quoted = code.text[offset] != code.raw[offset] and code.table.indexed_types
         if is_quoted and (indexed := _INDEXED.search(code.raw[:offset][-_LONGEST_TYPE:])):
             holder = self._evaluator(path).values.written(indexed[1], site.scope)
             return self._member(holder, name, site)
@@ -173,8 +173,10 @@ class Codebase:
         if not found and names.table.extension_files and (receiver.meaning or receiver.foreign):
             found = names.extension(receiver.meaning, receiver.written, name, site.scope.path)
         for each in found.definitions[:1]:
-            if self.symbol(each).inherited:  # the field has its type's name
-                found = self._evaluator(each.path).type_of(each).meaning
+            if self.symbol(each).inherited:  # the field has its type's name, and goes with it
+                found = Meaning(
+                    (each, *self._evaluator(each.path).type_of(each).meaning.definitions)
+                )
         is_known = receiver.is_sure or receiver.foreign
         if not found and receiver.meaning.definitions:
             is_known = is_known and names.is_closed(receiver.meaning)

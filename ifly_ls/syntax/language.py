@@ -74,6 +74,7 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     runtime: str = ""  # the language whose names it can use without a binding
     builtin_types: tuple[str, ...] = ()  # those in lower case that can be called
     instantiates: str = ""  # the member of a class that makes an instance
+    indexed_types: bool = False  # `Options["name"]` is the type of that field
     structural: bool = False  # a type with an interface's methods implements it
 
     # Outlines

@@ -1,6 +1,7 @@
 """The names that a file does not simply spell out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -54,9 +55,14 @@ def dotted_module(path: PurePosixPath) -> str:
 
 
 def main_namespace(symbols: Sequence[Symbol], separator: str) -> str:
-    """The namespace blocks around the first type, or else around the last definition."""
-    classes = (index for index, symbol in enumerate(symbols) if symbol.kind == Kind.CLASS)
-    index, parts = next(classes, len(symbols) - 1), []
+    """The namespace blocks that hold the most definitions; none if most stand outside any."""
+    held = Counter(
+        symbol.parent
+        for symbol in symbols
+        if symbol.kind != Kind.NAMESPACE
+        and (symbol.parent < 0 or symbols[symbol.parent].kind == Kind.NAMESPACE)
+    )
+    index, parts = max(held, key=held.__getitem__, default=len(symbols) - 1), []
     while index >= 0:
         if symbols[index].kind == Kind.NAMESPACE:
             parts.append(symbols[index].name)

@@ -16,7 +16,7 @@ from ifly_ls.syntax.extraction import extract
 from ifly_ls.syntax.language import Dialect, Language, byte_pattern, pattern
 from ifly_ls.syntax.outline import Outline, Unparsable
 from ifly_ls.syntax.queries import Patterns
-from ifly_ls.syntax.repair import repair
+from ifly_ls.syntax.repair import closed, repair
 from ifly_ls.syntax.stripping import strip_bodies
 
 MAX_SECONDS = 5.0  # of processor time, for one pass of the grammar
@@ -38,11 +38,10 @@ def packed_scopes(text: str, language: str, is_excerpt: bool) -> bytes:
     # With one byte to a character, the tree's columns are the text's.
     code, table = _with_dialect(_NOT_ASCII.sub("_", text), catalogue.table(language))
     code = _code_of(code, replace(table, embedded="") if is_excerpt else table)
+    code = closed(code, table) if is_excerpt else code
     parsed, errors = _Pass(), 0
-    if not is_excerpt and not parsed.read(code, table, table.grammar):
-        errors = _errors(parsed.root())
-    if is_excerpt or errors:
-        parsed = _Pass()
+    if not parsed.read(code, table, table.grammar):
+        errors, parsed = _errors(parsed.root()), _Pass()
         parsed.read(repair(code, table), table, table.grammar)
     folders = table.queries or (table.id,)
     folders += ("tsx",) if table.grammar == "tsx" else ()

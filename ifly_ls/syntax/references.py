@@ -47,9 +47,21 @@ def target_at(codebase: Codebase, path: str, offset: int) -> Target | None:
         return None
     with codebase.lock:
         found = codebase.resolve(path, span[0])
+        if field := _embedded_at(codebase, path, code.raw[slice(*span)], code.place(offset)[0]):
+            found = Resolution((field,))
     if found.definitions:
         return Target(codebase.symbol(found.definitions[0]).name, found.definitions)
     return Target(code.raw[slice(*span)], local=(path, found.local) if found.local else None)
+
+
+def _embedded_at(codebase: Codebase, path: str, name: str, row: int) -> Definition | None:
+    """In a Go struct, the name of an embedded type also declares a field."""
+    for field in codebase.names(path).in_file(path, name, (Kind.FIELD,)):
+        symbol = codebase.symbol(field)
+        if symbol.inherited and symbol.row == row:
+            holder = codebase.symbol(Definition(path, symbol.parent))
+            return field if holder.signature.endswith(" struct") else None
+    return None
 
 
 def declarations(codebase: Codebase, target: Target) -> list[Use]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.layout import IN_STRING, UNCLOSED, Layout
+from ifly_ls.syntax.lexing import Brackets, masked
 
 _MAX_FAULTS = 200  # brackets without a partner; a text with more is not half-typed code
 _MAX_BLOCK = 2000  # lines between a block's end and its head
@@ -17,6 +18,7 @@ _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _BRACKET = re.compile(r"[()\[\]{}]")
 _ACCESS = re.compile(r"(?:[\w)\]\"?>!]\.|^\s*\.|->|::)$")
 _OPERATOR = re.compile(r"(?:[=!~%^&|?]|(?<![+-])[+-]|(?<!import) [*/<>]|=>|= new)$")
+_BLOCK = re.compile(r"[^\s=(,:\[]\s*\Z")  # before a brace that opens no literal
 _LABEL = re.compile(r"\s*(?:case\b|default\b|[\w ]+:(?!:))")
 _BLOCK_HEAD = re.compile(r"\s*(?:async )?(?:def|class|if|elif|for|while|with|except)\b")
 
@@ -29,6 +31,17 @@ class _Opener(NamedTuple):
 
 def repair(code: str, table: Language) -> str:
     return code if table.blocks == "words" else _Repairer(code, table).repaired()
+
+
+def closed(code: str, table: Language) -> str:
+    """Code that is cut off at the cursor, with a name there and its open brackets closed."""
+    text = masked(code, table)
+    brackets, at = Brackets(text), len(text)
+    ending = "_" if text.endswith((".", "->", "::", "(")) else ""
+    while (at := brackets.around(at)) >= 0:
+        is_block = text[at] == "{" and table.blocks == "braces" and _BLOCK.search(text[:at][-200:])
+        ending += (table.terminator if is_block else "") + _CLOSER.get(text[at], "")
+    return code + ending
 
 
 class _Repairer(Layout):

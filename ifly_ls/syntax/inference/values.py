@@ -11,8 +11,7 @@ from ifly_ls.syntax.project import Definition
 SELF = "Self"  # as the written type of a member that gives its receiver, be that an heir
 _WORD = re.compile(r"\w+")
 _VAGUE = ("any", "Any", "unknown", "object", "dynamic", "ReturnType", "Awaited", "Parameters", "")
-_INDEXED = re.compile(r"""(?:NonNullable<)?([\w.]+(?:\[.*\])?)\[["'](\w+)["']\]>?""")
-_COMPUTED = re.compile(r"""\w\[["']\w+["']\]>*$|^infer |^keyof """)
+_INDEXED = re.compile(r"""([\w.]+(?:<.*>|\[.*\])?)\[["'](\w+)["']\]>*$""")
 _TYPE_PARAMETER = re.compile(r"_?[A-Z]\d?|T[A-Z][a-z]\w*")
 
 
@@ -47,7 +46,7 @@ class Values:
         names = self._names
         if typenames.is_list(written) or typenames.is_anonymous(written):
             return Value(Meaning(), written, at, foreign=True)
-        if indexed := _INDEXED.fullmatch(written):
+        if self._table.indexed_types and (indexed := _INDEXED.search(written)):
             members = names.member(self.written(indexed[1], at).meaning, indexed[2]).definitions
             typed = ((names.symbol(each), each) for each in members if each != at)
             return next((self.written(s.annotation or s.type, each) for s, each in typed), UNKNOWN)
@@ -56,7 +55,7 @@ class Values:
         if types := tuple(each for each in found if names.symbol(each).kind in TYPES):
             return Value(Meaning(types, guessed=any(o.guessed for o in options)), written, at)
         bare = typenames.bare(written, self._table)
-        if bare in _VAGUE or _COMPUTED.search(written):
+        if bare in _VAGUE or written.startswith(("infer ", "keyof ")):
             return UNKNOWN
         other = names.lookup(bare, *at, (Kind.VARIABLE,))
         if other.definitions and not other.guessed and not only_types:
