@@ -31,18 +31,18 @@ _MOCK_TOKEN = re.compile(r"[a-z]{2,4}(-[a-z]{1,12})+|.{2,12}[xX]{12,}|.*EXAMPLE"
 _IN_ADDRESS = re.compile(
     r"""://[^\s/:"'`]{0,100}+:(?!\d{1,5}[/?\#])([^\s"'`]{1,200})@[\w\[$%{]
     | ://([\w-]{20,200})@ | \b\w{1,100}+:([^\s"'`]{1,200})@(?:tcp|unix)\(
-    | (?:sqlplus|thin:|\b(?:imp|exp)dp)\ ?[^/\n]{1,40}/([^\s"'`]{1,200})@""",
+    | (?:sqlplus|thin:|\b(?:imp|exp)dp|connect\()\ ?[^/:\n]{1,40}/([^\s"'`]{1,200})@""",
     re.VERBOSE,
 )
 _SHAPE_SIGN = "|".join(
     [
         re.sub(r"\{\d\d+,?\}", "{6}", _TOKEN),  # long counted repeats swell an automaton
-        r"://[^\s/]*(?::\S*)?@|@(?:tcp|unix)\(|sqlplus|thin:|(?:imp|exp)dp",
+        r"://[^\s/]*(?::\S*)?@|@(?:tcp|unix)\(|sqlplus|thin:|connect\(.\w+/|(?:imp|exp)dp",
     ]
 )
 _COMMAND = r"\s(?:-[pPwau]|--user)|(?i:identified )"
 _NAME = rf"(?i:pass|pw|secret|token|key|auth|cred|{labels.PASSWORD_ABROAD}|{labels.SECRET_ABROAD})"
-_CALL = "psk|bearer|salt|sign|hmac|jwt|crypt|cipher|fernet|client|cookie"
+_CALL = "psk|bearer|salt|sign|hmac|jwt|crypt|cipher|fernet|client|cookie|sequelize|mongo|redis"
 _WORD = rf"{_NAME}|(?i:{labels.LOGIN}|{_CALL})"
 _QUOTED = r"""["'`][^\s"'`]{4}"""
 _IN_SOURCE = [

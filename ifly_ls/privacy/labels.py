@@ -45,8 +45,8 @@ _GROUP = re.compile(r"(secrets|credentials|passwords|tokens|keys)$")
 # Words that may follow a credential's name and leave it one, as in `PASSWORD_PROD`.
 _QUALIFIERS = _set(
     """
-    admin base b bytes data default dev development hash hex live local plain prod production raw
-    root stage staging str string test val value
+    admin again base b bytes confirm confirmation data default dev development hash hex live local
+    plain prod production raw root stage staging str string test val value
     """
 )
 # A name that ends so stands for something about a credential, or for what is public.
@@ -71,7 +71,8 @@ _EVENTS = _set("bad change err error forgot has hide invalid is max min missing 
 _TAKES_CREDENTIAL = re.compile(
     rf"""\b(pass|pw|psk|key|o?auth|omni.auth|authenticate|log.?[io]n|sign|signer|connect(ion)?|bind
     |hmac|jwt|(en|de)crypt|cipher\w*|fernet|wi.?fi|pdo|s?ftp|client|user|admin|root|bearer|secure
-    |(r[ow])?community|cookie)\b | secret | cred(s|ential) | {PASSWORD} | {SECRET_ABROAD}""",
+    |(r[ow])?community|cookie|mysqli?|sequelize|mongo\w*|redis)\b
+    | secret | cred(s|ential) | {PASSWORD} | {SECRET_ABROAD}""",
     re.VERBOSE,
 )
 

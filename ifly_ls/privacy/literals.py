@@ -27,7 +27,7 @@ _SEPARATOR = re.compile(
 )
 # What may be part of a value, or stand before it: `-p`, `name:`, `user/`, `${NAME:-`, `(`.
 _PREFIX = re.compile(
-    r"-[a-zA-Z]|\$\{[\w.]+:[-=]?|[\w.@-]*[:=]|[a-z][a-z_.-]{1,15}\d?/(?!.*/)|[(\[]"
+    r"-[a-zA-Z]|\$\{[\w.]+:[-=]?|[\w.@-]*[:=]|[a-z]{2,16},(?!.*,)|[a-z][a-z_.-]{1,15}\d?/(?!.*/)|[(\[]"
 )
 _ADDRESS = re.compile(r"\w+://|(arn|urn|h1):")
 _MOST_PREFIXES = 5

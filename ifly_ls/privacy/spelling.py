@@ -6,12 +6,13 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from ifly_ls.core.names import WORD
+
 WORDS_FILE = Path(__file__).with_name("fitted") / "words.txt"
 COSTS_FILE = WORDS_FILE.with_name("letter_pairs.bin")
 CHARACTERS = "".join(map(chr, range(32, 127)))
 STEPS_PER_BIT = 10
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
 # What generators draw from, and from how many characters.
 _ALPHABETS = [
     (re.compile(r"[0-9a-f-]+|[0-9A-F-]+"), 17),
@@ -22,7 +23,7 @@ _ALPHABETS = [
 
 
 def words(text: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(text)]
+    return [word.lower() for word in WORD.findall(text)]
 
 
 def is_common(word: str) -> bool:

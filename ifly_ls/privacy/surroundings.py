@@ -11,6 +11,7 @@ from ifly_ls.privacy.literals import Literal
 ROWS_ABOVE = 4
 _REACH = 200  # characters on each side
 _NEAR_WORDS = 10
+_WRAPPERS = 3
 
 OPEN_END = re.compile(r"(?:[=:：(\[{,\\+]|[|>][-+]?|\bdo|^\s*- -[\w-]+)\s*$")
 CONTINUES = re.compile(r"""(?i)\s*(?:["']?(?:\w+:)?(?:value|default)\b|<(?:string|value|td)>)""")
@@ -31,8 +32,8 @@ _ENDS_STATEMENT = re.compile(r"""["']?\s*(?:;|[)}](?!\s*[=|?o.{])|\.\s)""")
 _ENDS_CLAUSE = re.compile(r"""["'`*]*\s*(?:$|[,;&)}\]<|\\#，。；）]|//|[\w-]+=)""")
 _NAMES_ITSELF = re.compile(r"""["']?\s*(?:=(?!=)|:(?:\s|$))""")
 _SHORT_FLAG = re.compile(r"""(?:^|\s)-[pPwa]\s*["']?$""")
-_LOGS_IN = re.compile(r"(?:^|\s)(?:-[uUDh]|--user)|login|sshpass|redis-cli|mysql|zip\b")
-_AFTER_USER = re.compile(r"""(?:^|[\s"'：:=])(?!\d+:)[\w.@\\-]+(?::|\s?/\s?)["']?$""")
+_LOGS_IN = re.compile(r"(?:^|\s)(?:-[uUDh]|--user)|login|sshpass|redis-cli|mysql|zip\b|7z")
+_AFTER_USER = re.compile(r"""(?:^|[\s"'`：:=])(?!\d+:)[\w.@\\-]+(?:[:,]["']?|`?\s?/\s?["'`]?)$""")
 _TAKES_PAIR = re.compile(r"(?:^|\s)(?:-u|--user|-?-?auth)[\s=]|chpasswd")
 _AMBIGUOUS = re.compile(r"(?i)pass|pw|.*token|credentials?")  # as a word in a sentence
 _AFTER_STRING = re.compile(r"""["'],\s*[bN]?["']$""")
@@ -44,8 +45,10 @@ _REFERS = re.compile(r"\s![A-Za-z_]+ $")  # a tag of YAML, as in `!secret wifi2`
 _ENDS_ITEM = re.compile(r""",|["']>""")
 _NEXT_ARGUMENT = re.compile(r"""["']?\s*,(?!.*(?i:value|default))""", re.DOTALL)
 _OPENS_ARGUMENTS = re.compile(r"""\w\s*\(\s*["']\W?$""")
+_CLAUSE_START = re.compile(r"[,;{}\[\n]|\w: ")
+_READS = re.compile(r"(?i)get|read|fetch|env|input|prompt|find|query|select|load|lookup|^_?t?$|id$")
 _CALL = re.compile(r"[\w=]\(")
-_LOGIN_WORD = re.compile(rf"(?i){labels.LOGIN}|{labels.PASSWORD_ABROAD}")
+_LOGIN_WORD = re.compile(rf"(?i){labels.LOGIN}|admin|{labels.PASSWORD_ABROAD}")
 _PASSWORD_ABROAD = re.compile(labels.PASSWORD_ABROAD)
 
 
@@ -75,6 +78,8 @@ def claim_on(literal: Literal, row: str, above: Sequence[str]) -> Claim:
         return Claim.PASSWORD
     if claim := _claim_of_name(place):
         return claim
+    if _follows_password_name(place):
+        return Claim.NAMED
     if _PASSWORD_TYPE.match(after):
         return Claim.HINT
     if _AFTER_USER.search(lead) and _TAKES_PAIR.search(lead + after):
@@ -133,6 +138,16 @@ def _claim_of_name(place: _Place) -> Claim:
         return Claim.HINT  # a sentence of another language, whose words are all rare to us
     is_sure = is_set or "|" in link or not _AMBIGUOUS.fullmatch(name)
     return min(claim, Claim.NAMED if is_sure else Claim.HINT)
+
+
+def _follows_password_name(place: _Place) -> bool:
+    """Past a few wrappers or flags, as in `password = md5("…")` and `rootpw --plaintext …`."""
+    clause = _CLAUSE_START.split(place.lead)[-1]
+    names = list(_NAME.finditer(clause))[-_WRAPPERS - 1 : -1]
+    is_wrapped = place.name and (place.start.endswith("--") or place.is_quoted)
+    if not is_wrapped or place.link.endswith("`") or _READS.search(place.name):
+        return False
+    return any(claim_of(n[0]) is Claim.PASSWORD and not _AMBIGUOUS.fullmatch(n[0]) for n in names)
 
 
 def _claim_of_neighbours(place: _Place) -> Claim:
