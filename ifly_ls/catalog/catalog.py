@@ -14,7 +14,7 @@ from ifly_ls.core.errors import require
 from ifly_ls.core.settings import IndexSettings
 
 if TYPE_CHECKING:
-    from ifly_ls.embedding.model import Model
+    from ifly_ls.embedding.model import EmbeddingModel
     from ifly_ls.net.guard import Guard
 
 
@@ -32,7 +32,7 @@ class Catalog:
     def __init__(
         self,
         store: Store,
-        model: Callable[[], "Model | None"] = lambda: None,
+        model: Callable[[], "EmbeddingModel | None"] = lambda: None,
         guard: "Guard | None" = None,
         max_file_bytes: int = IndexSettings().max_file_bytes,
         quota: int = 0,
@@ -45,7 +45,7 @@ class Catalog:
         self.users, self.quota = Users(store), quota
         self.on_queued: Callable[[], None] = lambda: None  # a server wakes its workers
         self._model = model
-        self._indexes: tuple[Model | None, Indexes] | None = None
+        self._indexes: tuple[EmbeddingModel | None, Indexes] | None = None
         self._lock = threading.Lock()
 
     def indexes(self) -> Indexes:

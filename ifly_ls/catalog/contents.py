@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from msgspec import json
 
 from ifly_ls.catalog.admitting import as_shown
-from ifly_ls.catalog.records import Collection, File, Passage
+from ifly_ls.catalog.records import Collection, DocumentHit, File
 from ifly_ls.catalog.stores.store import Transaction
 from ifly_ls.index.parsed import Cleared
 from ifly_ls.readers.article import passages
@@ -64,10 +64,10 @@ class Contents:
         return self._last[1]
 
 
-def passage_of(hit: Hit) -> Passage:
+def passage_of(hit: Hit) -> DocumentHit:
     path, title, heading, page, row, _ = _place(hit.file_path)
     rows = row + hit.start_row - 1, row + hit.end_row - 1
-    return Passage(
+    return DocumentHit(
         hit.repo_name, path, title, heading, page, hit.code, hit.score, *rows, hit.repo_id
     )
 

@@ -14,10 +14,10 @@ from ifly_ls.catalog.records import (
     LOCAL_USER,
     Added,
     Collection,
+    DocumentHit,
     File,
     Kinds,
     NotFound,
-    Passage,
     Status,
     User,
     is_label,
@@ -81,12 +81,12 @@ class Library(Access):
 
     def search_documents(
         self, query: str, refs: Iterable[str] = (), limit: int = 10
-    ) -> list[Passage]:
+    ) -> list[DocumentHit]:
         return self.passages(query, refs, 0, limit)[0]
 
     def passages(
         self, query: str, refs: Iterable[str], offset: int, limit: int
-    ) -> tuple[list[Passage], int]:
+    ) -> tuple[list[DocumentHit], int]:
         """Some of the best passages, and how many there are in all."""
         from ifly_ls.catalog.contents import passage_of
         from ifly_ls.catalog.searching import Search

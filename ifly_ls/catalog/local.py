@@ -11,15 +11,15 @@ from ifly_ls.core.settings import Settings
 if TYPE_CHECKING:
     from ifly_ls.catalog.library import Library
     from ifly_ls.catalog.stores.sqlite_indexes import SqliteIndexes
-    from ifly_ls.embedding.model import Model
-    from ifly_ls.search.engine import Source
+    from ifly_ls.embedding.model import EmbeddingModel
+    from ifly_ls.search.engine import SearchSource
 
 
 class LocalCatalog:
     def __init__(
         self,
         settings: Callable[[], Settings],
-        model: Callable[[], "Model | None"],
+        model: Callable[[], "EmbeddingModel | None"],
         announce: Callable[[str], None] | None = None,
     ) -> None:
         """`announce` hears of an upgrade, for a user who does not see standard error."""
@@ -48,7 +48,7 @@ class LocalCatalog:
         self._library.jobs.notice_stopped()
         return self._library
 
-    def source(self, collection: Collection, report: Report) -> "Source":
+    def source(self, collection: Collection, report: Report) -> "SearchSource":
         """Its index, to be ranked together with the workspace's."""
         return cast("SqliteIndexes", self.created().catalog.indexes()).source(collection, report)
 

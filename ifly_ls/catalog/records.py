@@ -138,7 +138,7 @@ class Added(Record, frozen=True):
     notices: list[str] = []  # noqa: RUF012
 
 
-class Passage(Record, frozen=True):
+class DocumentHit(Record, frozen=True):
     collection: str
     path: str
     title: str

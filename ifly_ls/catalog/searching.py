@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ifly_ls.catalog.records import Collection, file_uri
 from ifly_ls.index.reader import IndexReader
-from ifly_ls.search.engine import Match, Source
+from ifly_ls.search.engine import Match, SearchSource
 from ifly_ls.search.filters import Filters
 from ifly_ls.search.hits import Hit, Repository
 
@@ -41,7 +41,7 @@ class Found(NamedTuple):
     total: int
 
 
-def source_of(collection: Collection, index: IndexReader) -> Source:
+def source_of(collection: Collection, index: IndexReader) -> SearchSource:
     repository = Repository(
         id=collection.id,
         name=collection.name,
@@ -52,4 +52,4 @@ def source_of(collection: Collection, index: IndexReader) -> Source:
         is_open=collection.is_open,
         is_public=collection.is_public,
     )
-    return Source(repository, index)
+    return SearchSource(repository, index)

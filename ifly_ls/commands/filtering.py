@@ -9,7 +9,7 @@ from msgspec import Meta
 from ifly_ls.commands.table import Call
 from ifly_ls.core.records import Record
 from ifly_ls.core.uris import path_of
-from ifly_ls.search.engine import Source
+from ifly_ls.search.engine import SearchSource
 from ifly_ls.search.filters import Filters
 
 Paths = Annotated[
@@ -40,7 +40,7 @@ def filters_of(call: Call, languages: Sequence[str], paths: Sequence[str]) -> Fi
     return Filters(tuple(languages), tuple(map(from_root, paths)))
 
 
-def note_if_nothing_passes(call: Call, filters: Filters, sources: Sequence[Source]) -> None:
+def note_if_nothing_passes(call: Call, filters: Filters, sources: Sequence[SearchSource]) -> None:
     """For an empty answer, which would otherwise read as "there is none"."""
     if filters and not any(filters.files(source.index).any() for source in sources):
         given = {"languages": filters.languages, "paths": filters.paths}

@@ -13,7 +13,7 @@ from ifly_ls.core.files import Skipped
 from ifly_ls.core.positions import Position, Range
 from ifly_ls.index.pictures import LONG_LINE
 from ifly_ls.privacy.credentials import REACH
-from ifly_ls.search.engine import Source
+from ifly_ls.search.engine import SearchSource
 from ifly_ls.search.grep import Deadline, matching_rows
 from ifly_ls.search.patterns import Pattern
 from ifly_ls.syntax.catalogue import language_of
@@ -42,7 +42,7 @@ def grep(call: Call, arguments: GrepArguments) -> GrepPage:
     filters = filters_of(call, arguments.languages, arguments.paths)
     sources, deadline = call.view.sources_to_show, Deadline(call.cancelled)
     others = [f for f in unindexed(call.view) if filters.admit(f.path, language_of(f.path))]
-    found: list[tuple[str, str, Unindexed | tuple[Source, int, list[int]]]] = [
+    found: list[tuple[str, str, Unindexed | tuple[SearchSource, int, list[int]]]] = [
         (source.repository.id, source.index.file(file).path, (source, file, rows))
         for source in sources
         for file, rows in matching_rows(source.index, pattern, filters, deadline)

@@ -5,7 +5,7 @@ from ifly_ls.commands.table import Call
 from ifly_ls.core.positions import Position, Range
 from ifly_ls.core.records import Record
 from ifly_ls.core.settings import Positive
-from ifly_ls.search.engine import Source
+from ifly_ls.search.engine import SearchSource
 from ifly_ls.syntax.notebooks import cell_at
 
 
@@ -43,9 +43,9 @@ class Places:
 
     def __init__(self, call: Call) -> None:
         self._encoding = call.encoding
-        self._open: tuple[Source, int] | None = None
+        self._open: tuple[SearchSource, int] | None = None
 
-    def line(self, source: Source, file: int, row: int) -> str:
+    def line(self, source: SearchSource, file: int, row: int) -> str:
         if self._open != (source, file):
             self._open, self._path = (source, file), source.index.file(file).path
             self._lines, self._uri = source.index.lines(file), source.repository.uri_of(self._path)
@@ -57,7 +57,7 @@ class Places:
                     self._names[rows] = [name] * len(self._names[rows])
         return self._lines[row]
 
-    def match(self, source: Source, file: int, row: int, first: int, end: int) -> RowMatch:
+    def match(self, source: SearchSource, file: int, row: int, first: int, end: int) -> RowMatch:
         line = self.line(source, file, row)
         span = Range(Position(row, first), Position(row, end))
         span = self._encoding.range_to_client(self._lines, span)

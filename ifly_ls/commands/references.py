@@ -12,7 +12,7 @@ from ifly_ls.commands.matches import Page, Paging, Places, RowMatch
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.positions import Position
-from ifly_ls.search.engine import Source
+from ifly_ls.search.engine import SearchSource
 from ifly_ls.search.filters import Filters
 from ifly_ls.search.generated import origins
 from ifly_ls.search.grep import Deadline
@@ -40,7 +40,7 @@ class ReferencePage(Page, frozen=True):
 
 
 class _Found(NamedTuple):
-    source: Source
+    source: SearchSource
     use: Use
 
     @property
@@ -97,7 +97,7 @@ def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
     )
 
 
-def _rows(source: Source, target: Target, filters: Filters, deadline: Deadline) -> list[Use]:
+def _rows(source: SearchSource, target: Target, filters: Filters, deadline: Deadline) -> list[Use]:
     """One use for each row: its first sure one, or else its first."""
     codebase, rows = source.index.codebase, dict[tuple[str, int], Use]()
     if (target, filters) not in codebase.searches:  # the next page needs no search
@@ -109,14 +109,14 @@ def _rows(source: Source, target: Target, filters: Filters, deadline: Deadline) 
     return list(rows.values())
 
 
-def _origins(source: Source, arguments: ReferencesArguments) -> list[Use]:
+def _origins(source: SearchSource, arguments: ReferencesArguments) -> list[Use]:
     """Where a name that no line defines is generated from."""
     owner, name = split_symbol(arguments.symbol) if arguments.symbol else ("", "")
     found = tuple(origins(source.index, name, owner))
     return finder.declarations(source.index.codebase, Target(name, found))
 
 
-def _targets(call: Call, arguments: ReferencesArguments) -> Iterator[tuple[Source, Target]]:
+def _targets(call: Call, arguments: ReferencesArguments) -> Iterator[tuple[SearchSource, Target]]:
     if arguments.symbol:
         owner, name = split_symbol(arguments.symbol)
         found = [(s, target_named(s.index, owner, name)) for s in call.view.sources_to_show]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ifly_ls.catalog.records import CODE, Collection, Status
 from ifly_ls.commands.table import Call
 from ifly_ls.core.errors import InputError
-from ifly_ls.search.engine import Source
+from ifly_ls.search.engine import SearchSource
 from ifly_ls.search.filters import Filters
 from ifly_ls.search.hits import Hit
 from ifly_ls.team.client import TeamClient, TeamError, TeamRefusal
@@ -15,7 +15,7 @@ WORKSPACE, EVERYTHING = ".", "*"
 _UNASKED_SECONDS, _ASKED_SECONDS = 2, 10
 
 
-def sources(call: Call, repo_ids: Sequence[str]) -> list[Source]:
+def sources(call: Call, repo_ids: Sequence[str]) -> list[SearchSource]:
     """The indexes on this machine: those named by id or name, else the workspace's folders."""
     folders, added, unknown = _resolve(call, repo_ids)
     if unknown and not call.snapshot.settings.team.url:
@@ -55,7 +55,7 @@ def remote_hits(
 
 def _resolve(
     call: Call, repo_ids: Sequence[str]
-) -> tuple[list[Source], list[Collection], list[str]]:
+) -> tuple[list[SearchSource], list[Collection], list[str]]:
     """The folders and the added repositories that are meant, and the names that fit neither."""
     folders = call.view.sources_to_show
     wanted = set(repo_ids)

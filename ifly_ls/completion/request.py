@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 from ifly_ls.core.positions import Position
 from ifly_ls.core.settings import Settings
+from ifly_ls.core.text import indentation
+from ifly_ls.syntax import catalogue
+from ifly_ls.syntax.lexing import masked
 from ifly_ls.workspace.document import Document
 
 _NEARBY = 400  # rows; more than any block that a suggestion could repeat or close
@@ -24,10 +27,6 @@ _KEYWORD_OPENS = re.compile(
 )
 _COMMENT = ("#", "//", "* ", "/*", "--")
 _PROSE = ("markdown", "restructuredtext", "text")
-
-
-def indentation(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
 
 
 def depth(line: str) -> int:
@@ -79,7 +78,8 @@ class CursorText:
         # A signature may run over several lines.
         unopened = 0
         for line in reversed(before[-30:]):
-            unopened += line.count(")") - line.count("(")
+            code = self.masked(line)
+            unopened += code.count(")") - code.count("(")
             if unopened <= 0:
                 return depth(line)
         return depth(before[-1])
@@ -88,6 +88,10 @@ class CursorText:
     def starts_empty_block(self) -> bool:
         opener = self.opener_depth
         return opener is not None and not (self.below and depth(self.below[0]) > opener)
+
+    def masked(self, text: str) -> str:
+        """With this language's strings and comments blanked."""
+        return masked(text, catalogue.table(self.language))
 
     def typed_since(self, earlier: "CursorText") -> str | None:
         """What was inserted at the earlier cursor to get here; None if anything else changed."""

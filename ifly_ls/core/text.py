@@ -51,6 +51,10 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
 def printable(text: str) -> str:
     """Without lone surrogates, which JSON and file names can carry but UTF-8 cannot."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

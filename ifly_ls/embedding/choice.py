@@ -7,17 +7,17 @@ from pathlib import Path
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.folders import models_folder, write_atomically
 from ifly_ls.embedding import hub
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 
 DEFAULT = "minishlab/blink-code-16M-int8"
 STAND_IN = "sentence-transformers/all-MiniLM-L6-v2"
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
-_chosen: dict[str, Model] = {}
+_chosen: dict[str, EmbeddingModel] = {}
 _choosing = threading.Lock()
 
 
-def model_for(setting: str, refresh: bool = False) -> Model | None:
+def model_for(setting: str, refresh: bool = False) -> EmbeddingModel | None:
     """Downloads it if need be. With `refresh`, `auto` chooses anew. Raises IflyError."""
     if setting == "none":
         return None
@@ -37,7 +37,7 @@ def is_stored(setting: str) -> bool:
     return False
 
 
-def _automatic(refresh: bool) -> Model:
+def _automatic(refresh: bool) -> EmbeddingModel:
     """The choice is remembered, since another model means that every index is built again."""
     remembered = _remembered()
     if remembered and not refresh and is_stored(remembered):
@@ -64,25 +64,25 @@ def _remembered() -> str:
     return ""
 
 
-def _named(setting: str) -> Model:
+def _named(setting: str) -> EmbeddingModel:
     if (folder := Path(setting).expanduser()).is_dir():
-        return _checked(Model(setting, folder.absolute()))
+        return _checked(EmbeddingModel(setting, folder.absolute()))
     if folder.is_absolute() or setting.startswith(".") or setting.count("/") != 1:
         raise IflyError(f"embedding.model is {setting}, which is no folder and no hub id")
     return _downloaded(setting)
 
 
-def _downloaded(name: str) -> Model:
+def _downloaded(name: str) -> EmbeddingModel:
     def prepare(folder: Path) -> None:
         from ifly_ls.embedding.conversion import convert
 
         convert(folder)
-        Model(name, folder).load()
+        EmbeddingModel(name, folder).load()
 
-    return Model(name, hub.download(name, _FILES, prepare))
+    return EmbeddingModel(name, hub.download(name, _FILES, prepare))
 
 
-def _checked(model: Model) -> Model:
+def _checked(model: EmbeddingModel) -> EmbeddingModel:
     """A user's folder is tried once after each change, so that a bad one fails here and now."""
     with suppress(OSError):
         changed = max((file.stat().st_ctime_ns for file in model.path.rglob("*")), default=0)

@@ -27,7 +27,7 @@ _COMMON = STOP_WORDS | frozenset(
 )
 
 
-class Model:
+class EmbeddingModel:
     """Its weights are read when a vector is first asked for, which many commands never do."""
 
     def __init__(self, name: str, path: Path) -> None:

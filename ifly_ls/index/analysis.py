@@ -12,7 +12,7 @@ import lz4.block
 import numpy as np
 from msgspec import msgpack
 
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.embedding.vectors import quantized
 from ifly_ls.index import trigrams, words
 from ifly_ls.index.arrays import (
@@ -52,7 +52,7 @@ class Analysis:
     bag_words: Array
     bag_weights: Array
 
-    def embedded(self, model: Model | None) -> Segment:
+    def embedded(self, model: EmbeddingModel | None) -> Segment:
         plain = self.segment
         chunks = np.zeros((len(self.bag_sizes), 0), np.int8)
         files = np.zeros((len(plain.files), 0), np.int8)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ifly_ls.core import memory
 from ifly_ls.core.progress import Progress, Report, unreported
 from ifly_ls.core.settings import IndexSettings
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index.analysis import analyze
 from ifly_ls.index.batches import analyze_in_workers
 from ifly_ls.index.parsed import File, Task, skipped
@@ -53,13 +53,14 @@ def index_format() -> str:
         *package.glob("embedding/*.py"),
         *package.glob("privacy/*.py"),
         *package.glob("syntax/**/*.*"),
+        package / "core/names.py",
         package / "core/text.py",
     ]
     code = b"".join(path.read_bytes() for path in sorted(sources) if path.suffix != ".pyc")
     return hashlib.sha256(code).hexdigest()
 
 
-def index_name(model: Model | None, encoding: str) -> str:
+def index_name(model: EmbeddingModel | None, encoding: str) -> str:
     recipe = f"{index_format()} {model and model.identity} {encoding}"
     return hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
@@ -67,7 +68,7 @@ def index_name(model: Model | None, encoding: str) -> str:
 class Index:
     """Several processes may hold the same one. A disk that fails only costs the next restart."""
 
-    def __init__(self, folder: Path, model: Model | None, encoding: str = "auto") -> None:
+    def __init__(self, folder: Path, model: EmbeddingModel | None, encoding: str = "auto") -> None:
         self.model, self.encoding = model, encoding
         self.reader = IndexReader()
         self.notices: dict[str, str] = {}

@@ -16,13 +16,13 @@ from zlib import crc32
 import numpy as np
 import Stemmer
 
+from ifly_ls.core.names import WORD
 from ifly_ls.index.arrays import Array
 
 HAN = "\u3400-\u9fff"
 # Han, kana, Thai, Lao, Myanmar and Khmer have no spaces, and Korean joins particles to its words.
 _UNSPACED = f"{HAN}\u3041-\u30fa\u30fc\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 _VOWEL_SIGNS = "\u0900-\u0963\u0966-\u0dff"  # of India's scripts; `\w` leaves them out
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _FOREIGN_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+)")
 # Accents, the optional vowels of Hebrew and Arabic, and invisible hyphens and joiners.
 _OPTIONAL_MARK = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u00ad\u200c\u200d]")
@@ -76,7 +76,7 @@ def words_of(name: str) -> tuple[str, ...]:
         if run:
             words += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
         elif part.isascii():
-            words += _WORD.findall(part)
+            words += WORD.findall(part)
         else:
             humps = [i for i in range(1, len(part)) if part[i].isupper() and part[i - 1].islower()]
             words += [part[first:end] for first, end in pairwise([0, *humps, len(part)])]

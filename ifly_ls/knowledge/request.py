@@ -13,7 +13,7 @@ from msgspec import structs
 from ifly_ls.catalog.local import LocalCatalog
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.positions import Range, text_in
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.knowledge.pieces import Piece
 from ifly_ls.knowledge.question_kinds import topic_of, without_project_names
 from ifly_ls.search.query import Query, parse_query
@@ -34,7 +34,7 @@ class KnowledgeRequest:
     limit: int  # characters of collected text
     view: WorkspaceView
     catalog: LocalCatalog
-    model: Model | None
+    model: EmbeddingModel | None
     document: Document | None = None
     span: Range | None = None
     hits_come_second: bool = False  # another source suits the question better than a search

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ifly_ls.core.stop_words import STOP_WORDS
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array
 from ifly_ls.knowledge.relevance import presence, rarity
@@ -34,7 +34,7 @@ Graph = list[set[int]]
 
 
 def choose(
-    query: Query, model: Model | None, tables: Sequence[Table], room: int
+    query: Query, model: EmbeddingModel | None, tables: Sequence[Table], room: int
 ) -> list[tuple[Table, float]]:
     """The tables worth showing with their values, best first. A small schema is shown whole."""
     evidence, named = _evidence(_with_synonyms(query, model, tables), tables)
@@ -133,7 +133,7 @@ def _described_columns(table: Table) -> str:
     return " ".join(f"{column.name} {column.comment}" for column in own)
 
 
-def _with_synonyms(query: Query, model: Model | None, tables: Sequence[Table]) -> Query:
+def _with_synonyms(query: Query, model: EmbeddingModel | None, tables: Sequence[Table]) -> Query:
     """A word that no table has, like "clients", may mean one that some table's name has."""
     known = sorted({word for table in tables for word in words.words_in(table.name)})
     texts = " ".join(f"{t.name} {t.comment} {_described_columns(t)}" for t in tables)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ifly_ls.core.positions import Encoding, Position, Range
 from ifly_ls.core.records import Record
+from ifly_ls.core.text import indentation
 
 _USUAL_STEP = "    "
 
@@ -18,20 +19,20 @@ def insertion(lines: Sequence[str], line: int, code: str, encoding: Encoding) ->
     """The code takes the place of a blank line, and goes below any other."""
     line = min(line, len(lines) - 1)
     here, end = lines[line], Position(line, encoding.width(lines[line]))
-    below = _indent(next((text for text in lines[line + 1 :] if text.strip()), ""))
+    below = indentation(next((text for text in lines[line + 1 :] if text.strip()), ""))
     if here.strip():
-        margin = max(_indent(here), below, key=len)
+        margin = max(indentation(here), below, key=len)
         return Insertion(Range(end, end), "\n" + _reindented(code, margin, _step(lines)))
     return Insertion(Range(Position(line, 0), end), _reindented(code, here or below, _step(lines)))
 
 
 def _reindented(code: str, margin: str, step: str) -> str:
     lines = code.strip("\n").split("\n")
-    old_margin, old_step = _indent(lines[0]), _step(lines) or _USUAL_STEP
+    old_margin, old_step = indentation(lines[0]), _step(lines) or _USUAL_STEP
     swaps_tabs = bool(step) and (step == "\t") != (old_step == "\t")
 
     def moved(line: str) -> str:
-        indent = _indent(line)
+        indent = indentation(line)
         if not line.strip():
             return ""
         if old_margin and not indent:  # inside a string, or a preprocessor's line
@@ -46,10 +47,6 @@ def _reindented(code: str, margin: str, step: str) -> str:
 
 def _step(lines: Sequence[str]) -> str:
     """One level of indentation: the commonest increase from a line to the next."""
-    indents = (_indent(line) for line in lines if line.strip())
+    indents = (indentation(line) for line in lines if line.strip())
     steps = [deep[len(flat) :] for flat, deep in pairwise(indents) if len(deep) > len(flat)]
     return max(sorted(set(steps)), key=steps.count, default="")
-
-
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]

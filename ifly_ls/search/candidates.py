@@ -16,7 +16,7 @@ from ifly_ls.search.query import Query
 _CANDIDATES, _CONSIDERED = 300, 1500  # after and before copies and crowded files are thinned out
 _ROWS_OF_COPY = 4
 _MANY_IN_FILE = 50  # further chunks of a file only fill the room that other files leave
-_CROWDING = 0.1  # of the rough score, times the logarithm of a chunk's rank in its file
+_CROWDING = 0.1  # of the prescore, times the logarithm of a chunk's rank in its file
 
 # Every chunk's cosine with a vector. It also gets their scores by words, so that a store with its
 # vectors elsewhere can leave 0 for those that cannot rank.
@@ -41,7 +41,7 @@ def candidates_for(
 ) -> Candidates:
     """`allowed` and `scopes` have a value per file. Within a scope, only one copy is kept."""
     keywords = Keywords(index, query)
-    by_words, cosines, file_cosines = keywords.rough_scores(), None, None
+    by_words, cosines, file_cosines = keywords.prescores(), None, None
     admitted = allowed.repeat(index.column("file_chunk"))
     if (vector := ranking.query_vector(keywords)) is not None:
         file_cosines = ranking.cosines_of(index, "file", vector)
@@ -49,26 +49,26 @@ def candidates_for(
             cosines = cosines_of(vector, by_words * admitted)
         else:
             cosines = ranking.cosines_of(index, "chunk", vector)
-    rough = ranking.rough_scores(keywords, by_words, cosines, file_cosines)
-    exact = exact_matches(keywords, allowed, rough)
-    rough += 2  # above 0, whatever the cosine
+    prescore = ranking.prescores(keywords, by_words, cosines, file_cosines)
+    exact = exact_matches(keywords, allowed, prescore)
+    prescore += 2  # above 0, whatever the cosine
     if cosines is None:
-        rough *= by_words > 0
-    rough[list(exact.gains)] += 2 + np.array(list(exact.gains.values()))
-    rough *= admitted
+        prescore *= by_words > 0
+    prescore[list(exact.gains)] += 2 + np.array(list(exact.gains.values()))
+    prescore *= admitted
 
-    chunks = top_k(rough, _CONSIDERED)
+    chunks = top_k(prescore, _CONSIDERED)
     if scopes is not None:
-        # Not by `rough`, in which any word of a path moves the cosine a little.
+        # Not by `prescore`, in which any word of a path moves the cosine a little.
         files = index.chunk_file[chunks]
         fits = by_words[chunks] + ranking.role_gains(index, query)[files] + exact.of(chunks, files)
         chunks = _without_copies(index, chunks, fits, scopes)
     if not len(chunks):
         return Candidates(keywords, chunks, {}, None, exact)
     files = index.chunk_file[chunks]
-    order = np.lexsort((-rough[chunks], files))
+    order = np.lexsort((-prescore[chunks], files))
     ranks = ranks_in_runs(files[order])
-    crowded = rough[chunks[order]] - _CROWDING * np.log1p(ranks) - (ranks > _MANY_IN_FILE)
+    crowded = prescore[chunks[order]] - _CROWDING * np.log1p(ranks) - (ranks > _MANY_IN_FILE)
     chunks = distinct(chunks[order][top_k(crowded, _CANDIDATES)])
     features = features_of(keywords, chunks, cosines, file_cosines)
     return Candidates(

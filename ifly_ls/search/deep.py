@@ -1,6 +1,5 @@
 """`search.deep`: the best hits read again by a transformer, on ONNX Runtime."""
 
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from ifly_ls.core.errors import require
+from ifly_ls.core.names import WORD
 from ifly_ls.embedding import hub
 from ifly_ls.index.arrays import Array
 from ifly_ls.search.engine import Match
@@ -18,7 +18,6 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 _DEPTH = 30
 _TOKENS = 128
 _WEIGHT = 2.5  # of the cosine squared: the model is seldom wrong where it is sure
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+")
 
 
 class Reranker:
@@ -63,4 +62,4 @@ class Reranker:
 def _as_prose(match: Match) -> str:
     """The model was trained on sentences, and its tokenizer does not know where humps part."""
     text = "\n".join([match.symbol, *map(str.strip, match.lines)])[:1500]
-    return _HUMP.sub(" ", text)
+    return WORD.sub(r" \g<0>", text.replace("_", " "))

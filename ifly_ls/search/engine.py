@@ -27,7 +27,7 @@ _MOST_STEMS, _MOST_ROWS = 24, 5  # to choose the rows that show why a chunk was 
 
 
 @dataclass(frozen=True)
-class Source:
+class SearchSource:
     repository: Repository
     index: IndexReader
 
@@ -103,7 +103,7 @@ class Match:
 
 
 def search(
-    sources: Sequence[Source],
+    sources: Sequence[SearchSource],
     query: Query,
     filters: Filters | None = None,
     most: int = MOST_HITS,

@@ -72,8 +72,8 @@ class Exact:
         return total
 
 
-def exact_matches(keywords: Keywords, allowed: Array, rough: Array) -> Exact:
-    """`allowed` has a value per file, and `rough` a first score per chunk."""
+def exact_matches(keywords: Keywords, allowed: Array, prescore: Array) -> Exact:
+    """`allowed` has a value per file, and `prescore` a first score per chunk."""
     index, query, found = keywords.index, keywords.query, Exact()
     allowed = allowed & (index.column("file_chunk") > 0)
     if query.name and not _add_definitions(found, index, query):
@@ -87,7 +87,7 @@ def exact_matches(keywords: Keywords, allowed: Array, rough: Array) -> Exact:
     for phrase, gain, is_expected in [*_phrases(query), *names]:
         is_sentence = not is_expected and _PLAIN_WORDS.fullmatch(phrase)
         files = allowed & keywords.with_all_words if is_sentence else allowed
-        if not _add_phrase(found, index, phrase, gain, files, rough) and is_expected:
+        if not _add_phrase(found, index, phrase, gain, files, prescore) and is_expected:
             found.absent.append(phrase)
     return found
 
@@ -156,7 +156,9 @@ def _add_definitions(found: Exact, index: IndexReader, query: Query) -> bool:
 
 
 def _add_origins(found: Exact, index: IndexReader, query: Query) -> None:
-    for file, number in origins(index, query.name, query.owner):
+    for path, number in origins(index, query.name, query.owner):
+        if (file := index.find(path)) is None:
+            continue
         row = index.outline(file).symbols[number].row
         (chunk,) = chunks_of(index, np.array([file]), np.array([row])).tolist()
         if chunk not in found.symbols:
@@ -236,7 +238,7 @@ def _is_chinese(text: str) -> bool:
 
 
 def _add_phrase(
-    found: Exact, index: IndexReader, phrase: str, gain: float, allowed: Array, rough: Array
+    found: Exact, index: IndexReader, phrase: str, gain: float, allowed: Array, prescore: Array
 ) -> bool:
     """False if no allowed file holds it."""
     if len(phrase) > LONGEST_PATTERN or "\r" in phrase:
@@ -246,7 +248,7 @@ def _add_phrase(
     most = _MOST_READ if gain == _AS_WRITTEN else _MOST_READ_IN_PASSING
     pattern = Pattern(phrase, ignore_case=True)
     possible = np.flatnonzero(index.may_hold(pattern.literals[0]) & allowed)
-    best = np.maximum.reduceat(np.append(rough, 0), index.starts("chunk")[:-1])
+    best = np.maximum.reduceat(np.append(prescore, 0), index.starts("chunk")[:-1])
     ranked = sorted(possible.tolist(), key=lambda f: (-best[f], index.file(f).path))
     holders = 0
     for at, file in enumerate(ranked[:most]):

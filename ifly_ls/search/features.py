@@ -1,4 +1,4 @@
-"""The signs that a chunk is the answer to a query, each with a name. Most run from 0 to 1.
+"""The features of a chunk as an answer to a query, by name. Most run from 0 to 1.
 
 No feature depends on a model's range of cosines, and all come from what every store has at hand:
 postings, and the columns of files, chunks and symbols.

@@ -14,7 +14,7 @@ _UNKNOWN_IDF = 4.0  # of a word that the index has only in related terms
 _COMMON_SHARE, _NEVER_COMMON = 0.04, 300  # of chunks; a related term in more tells too little
 _HEADLINE_SHARE = 0.3  # of a long query's weight, at the least
 _K1, _B = 1.5, 0.7  # BM25's, for files
-_ROUGHLY = np.array([1.0, 0.4, 0.3, 0.3])  # what a term counts before the features, by Relation
+_PRESCORE = np.array([1.0, 0.4, 0.3, 0.3])  # what a term counts before the features, by Relation
 _BITS = np.arange(256)
 _BY_PLACE = (
     0.6 + 0.2 * (_BITS & TIMES > 1) + 0.2 * (_BITS & IN_LEAD > 0) + 0.3 * (_BITS & IN_TITLE > 0)
@@ -72,10 +72,10 @@ class Keywords:
         names = [query.name] if query.name else query.names
         return [name for name in names if name.isascii() and key_of(name) in unknown]
 
-    def rough_scores(self) -> Array:
+    def prescores(self) -> Array:
         """Per chunk, about the share of the query that it has."""
         shares = sum(map(self.shares, ConceptKind), np.zeros(len(self.idf)))
-        weights = (shares[self.concept] * self.value * _ROUGHLY[self.relation]).astype(np.float32)
+        weights = (shares[self.concept] * self.value * _PRESCORE[self.relation]).astype(np.float32)
         total = np.zeros(self.index.size("chunk"), np.float32)
         for terms, (chunks, bits, which) in self._both:
             np.add.at(total, chunks, weights[terms].take(which) * _BY_PLACE.take(bits))

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ifly_ls.core.stop_words import STOP_WORDS
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.embedding.vectors import quantized
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, starts_of
@@ -89,7 +89,7 @@ class Query:
         return None if self.vectors is None else quantized(self.vectors.sum(0))
 
 
-def parse_query(text: str, model: Model | None) -> Query:
+def parse_query(text: str, model: EmbeddingModel | None) -> Query:
     text = text.strip()
     title, end, body = without_pictures(words.normalized(text)).partition("\n")
     plain = (title + end + _FORM.sub("", body)).rstrip()
@@ -169,7 +169,7 @@ def _terms(
     return [Term(words.key(stem), concept, sure, relation, stem) for stem, sure in sureness.items()]
 
 
-def _related(leading: list[str], spoken: list[str], model: Model | None) -> list[Term]:
+def _related(leading: list[str], spoken: list[str], model: EmbeddingModel | None) -> list[Term]:
     """Code says things in other words. Of two terms with one key, the later is the surer."""
     near = model.neighbours(leading, _NEIGHBOURS) if model else [{} for _ in leading]
     terms = []
@@ -188,7 +188,7 @@ def _related(leading: list[str], spoken: list[str], model: Model | None) -> list
     return terms
 
 
-def _vectors(meanings: list[dict[str, float]], leading: list[str], model: Model) -> Array:
+def _vectors(meanings: list[dict[str, float]], leading: list[str], model: EmbeddingModel) -> Array:
     """A model of everyday English does not know that `fetch` is `get`, so synonyms join in."""
     bags = []
     for meaning, stem in zip(meanings, words.stems(leading), strict=True):

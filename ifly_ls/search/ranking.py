@@ -1,6 +1,6 @@
 """The one ranking, for every store.
 
-A rough score picks some hundred candidates. Their features, in a weighted sum, are the log odds
+A prescore picks some hundred candidates. Their features, in a weighted sum, are the log odds
 that each is the answer; `scripts/fit/search.py` fits the weights.
 """
 
@@ -37,7 +37,7 @@ FOR_SIMILAR = {goal: {name: [w, w] for name, w in _LIKENESS.items()} for goal in
 _FILE_ODDS = 2.0  # that a query is after a whole file
 _FEW_FILES = 20  # what so few have in common may well be what is asked for, so half of it stays
 _REPEAT, _REPEAT_GROWTH = 1.0, 0.25  # what a hit loses for each better one in its file
-_ROUGH_COSINE, _ROUGH_FILE, _ROUGH_ROLE = 0.5, 0.4, 0.07
+_PRESCORE_COSINE, _PRESCORE_FILE, _PRESCORE_ROLE = 0.5, 0.4, 0.07
 
 
 def query_vector(keywords: Keywords) -> Array | None:
@@ -65,16 +65,16 @@ def cosines_of(index: IndexReader, level: str, vector: Array) -> Array:
     return cosines
 
 
-def rough_scores(
+def prescores(
     keywords: Keywords, by_words: Array, cosines: Array | None, file_cosines: Array | None
 ) -> Array:
     """Per chunk, from its words and its vector, and those of its file."""
     index = keywords.index
-    scores, by_file = _scaled(by_words), _ROUGH_FILE * _scaled(keywords.by_file["file_bm25"])
+    scores, by_file = _scaled(by_words), _PRESCORE_FILE * _scaled(keywords.by_file["file_bm25"])
     if cosines is not None and file_cosines is not None:
-        scores += np.float32(_ROUGH_COSINE) * _scaled(cosines * index.live_chunks)
-        by_file += _ROUGH_FILE * _scaled(file_cosines * index.live)
-    by_file += _ROUGH_ROLE * role_gains(index, keywords.query)
+        scores += np.float32(_PRESCORE_COSINE) * _scaled(cosines * index.live_chunks)
+        by_file += _PRESCORE_FILE * _scaled(file_cosines * index.live)
+    by_file += _PRESCORE_ROLE * role_gains(index, keywords.query)
     scores += by_file.astype(np.float32).repeat(index.column("file_chunk"))
     return scores
 

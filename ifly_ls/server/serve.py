@@ -14,7 +14,7 @@ from ifly_ls.catalog.jobs import Jobs
 from ifly_ls.core.errors import IflyError, InputError
 from ifly_ls.core.settings import Settings
 from ifly_ls.embedding.choice import model_for
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.net.guard import Guard
 from ifly_ls.server.app import application
 from ifly_ls.server.monitoring import start_log
@@ -71,7 +71,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _model(settings: Settings, required: bool) -> Model | None:
+def _model(settings: Settings, required: bool) -> EmbeddingModel | None:
     """A shared catalog records its model, so a passing fault must not choose "none" for it."""
     try:
         return model_for(settings.embedding.model)

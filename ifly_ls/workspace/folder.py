@@ -12,7 +12,7 @@ from ifly_ls.core import memory
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.progress import Progress, Report
 from ifly_ls.core.settings import Settings
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index.batches import warm_up
 from ifly_ls.index.index import Changes, Index, digests
 from ifly_ls.index.reader import IndexReader
@@ -33,7 +33,7 @@ class FolderState:
     repository: Repository
     index: IndexReader
     tree: Tree
-    model: Model | None = None
+    model: EmbeddingModel | None = None
     is_loading: bool = False  # an index is stored, and is not showing yet
     is_indexed: bool = True  # else its open documents are served, each alone
     ready: bool = False
@@ -46,7 +46,9 @@ class Needs:
     """What a folder takes from its workspace."""
 
     settings: Callable[[Path], Settings]
-    model: Callable[[Model | None], Model | None]  # from the one in use, the one to use now
+    model: Callable[
+        [EmbeddingModel | None], EmbeddingModel | None
+    ]  # from the one in use, the one to use now
     report: Report
     indexed: Callable[[FolderState, FolderState], None]  # before and after an update
     watch: bool  # else the folder is indexed only when asked

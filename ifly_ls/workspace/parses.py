@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index.analysis import Analysis, analyze
 from ifly_ls.index.parsed import File, Parsed
 from ifly_ls.index.reader import IndexReader, SegmentReader
@@ -46,21 +46,21 @@ class Parse:
     outline: Outline
     refusal: str | None = None  # why such a text has no place in the index
     analysis: Analysis | None = None  # if the parser's process has made it already
-    _alone: dict[Model | None, IndexReader] = field(default_factory=dict)
-    _segments: dict[Model | None, Segment] = field(default_factory=dict)
+    _alone: dict[EmbeddingModel | None, IndexReader] = field(default_factory=dict)
+    _segments: dict[EmbeddingModel | None, Segment] = field(default_factory=dict)
 
     @classmethod
     def of(cls, document: Document, analysis: Analysis, refusal: str | None) -> "Parse":
         segment = analysis.segment
         return cls(document, segment.files[0], segment.outline(0), refusal, analysis)
 
-    def alone(self, model: Model | None) -> IndexReader:
+    def alone(self, model: EmbeddingModel | None) -> IndexReader:
         """The index of a document that is served by itself."""
         if model not in self._alone:
             self._alone[model] = IndexReader([SegmentReader.of(self.segment(model))])
         return self._alone[model]
 
-    def segment(self, model: Model | None) -> Segment:
+    def segment(self, model: EmbeddingModel | None) -> Segment:
         if model not in self._segments:
             parsed = Parsed(self.file, hide(self.document.text, self.file.path), self.outline)
             self._segments.setdefault(model, (self.analysis or analyze([parsed])).embedded(model))

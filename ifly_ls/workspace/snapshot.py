@@ -9,7 +9,7 @@ from pathlib import Path
 from ifly_ls.core.positions import Position
 from ifly_ls.core.settings import Settings
 from ifly_ls.core.uris import notebook_of, path_of
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.syntax import notebooks
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.edits import Edit, EditHistory
@@ -25,7 +25,7 @@ class Snapshot:
     saved: Mapping[str, str]  # per open document, the digest of what it last shared with the disk
     folders: Sequence[FolderState]
     history: EditHistory
-    loaded_model: Model | None = None
+    loaded_model: EmbeddingModel | None = None
     model_notices: tuple[str, ...] = ()
     hidden: frozenset[tuple[Path, str]] = frozenset()  # roots, and paths in them
 
@@ -43,7 +43,7 @@ class Snapshot:
         return all(folder.ready for folder in self.folders)
 
     @property
-    def model(self) -> Model | None:
+    def model(self) -> EmbeddingModel | None:
         """The model of the indexes, which keep theirs until a new one's are whole."""
         return next((folder.model for folder in self.folders if folder.model), self.loaded_model)
 

@@ -22,7 +22,7 @@ import torch
 from scipy.optimize import minimize
 
 from ifly_ls.commands.session import Session
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index.arrays import Array, owners
 from ifly_ls.index.reader import IndexReader
 from ifly_ls.index.roles import Role
@@ -57,7 +57,7 @@ class Case(NamedTuple):
 
 
 def cases_of(
-    name: str, index: IndexReader, examples: list[Example], model: Model
+    name: str, index: IndexReader, examples: list[Example], model: EmbeddingModel
 ) -> Iterator[Case]:
     """Only sources compete, since no example's answer is a test or a document."""
     allowed = index.live & (index.column("file_role") == Role.SOURCE)
@@ -134,7 +134,7 @@ def save(weights: dict[str, Weights]) -> None:
     ranking.WEIGHTS.write_text(text + "\n", "utf-8")
 
 
-def indexed(root: Path) -> tuple[IndexReader, Model]:
+def indexed(root: Path) -> tuple[IndexReader, EmbeddingModel]:
     with Session([root]) as session:
         session.workspace.wait_until_indexed()
         (folder,) = session.workspace.snapshot().folders

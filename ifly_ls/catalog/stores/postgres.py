@@ -6,11 +6,11 @@ from ifly_ls.catalog.stores.postgres_database import Database
 from ifly_ls.catalog.stores.store import Indexes, Store
 
 if TYPE_CHECKING:
-    from ifly_ls.embedding.model import Model
+    from ifly_ls.embedding.model import EmbeddingModel
 
 
 class PostgresStore(Database, Store):
-    def indexes(self, model: "Model | None") -> Indexes:
+    def indexes(self, model: "EmbeddingModel | None") -> Indexes:
         from ifly_ls.catalog.stores.postgres_indexes import PostgresIndexes
 
         return PostgresIndexes(self, model)

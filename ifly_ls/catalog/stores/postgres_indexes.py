@@ -27,7 +27,7 @@ from ifly_ls.catalog.stores.postgres_segments import (
 from ifly_ls.core import memory
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.progress import Progress, Report
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index.batches import analyze_in_workers
 from ifly_ls.index.index import index_format
 from ifly_ls.index.parsed import Task
@@ -42,7 +42,7 @@ Stored = dict[int, SegmentReader]  # by the segment's id
 
 
 class PostgresIndexes:
-    def __init__(self, store: Database, model: Model | None) -> None:
+    def __init__(self, store: Database, model: EmbeddingModel | None) -> None:
         """Another release's indexes are dropped. This release's must have the same model."""
         self._store, self._model = store, model
         self._frames: LRUCache[int, Segment] = LRUCache(_CACHED_CHUNKS, _weight)

@@ -24,7 +24,11 @@ _BY_KEYWORDS, _NEAREST_BLOCKS = 1000, 40
 
 
 def run(
-    db: Connection, sources: Sequence[engine.Source], ids: list[int], query: Query, search: Search
+    db: Connection,
+    sources: Sequence[engine.SearchSource],
+    ids: list[int],
+    query: Query,
+    search: Search,
 ) -> Found:
     """`ids` are those of the sources' segments, in order."""
     index, filters = StoredShards(db, sources, ids), search.filters
@@ -44,7 +48,9 @@ def run(
 class StoredShards(IndexReader):
     """Lives for one search, inside one transaction."""
 
-    def __init__(self, db: Connection, sources: Sequence[engine.Source], ids: list[int]) -> None:
+    def __init__(
+        self, db: Connection, sources: Sequence[engine.SearchSource], ids: list[int]
+    ) -> None:
         super().__init__(reader for source in sources for reader in source.index.parts)
         self._db, self._ids = db, ids
         self._part_of = {id: part for part, id in enumerate(ids)}

@@ -20,7 +20,7 @@ from ifly_ls.core.errors import InputError
 from ifly_ls.core.folders import data_folder
 
 if TYPE_CHECKING:
-    from ifly_ls.embedding.model import Model
+    from ifly_ls.embedding.model import EmbeddingModel
 
 _WAIT_SECONDS = 60
 _IDLE_CONNECTIONS = 16
@@ -93,7 +93,7 @@ class SqliteStore(Store):
         finally:
             lock.release()
 
-    def indexes(self, model: "Model | None") -> Indexes:
+    def indexes(self, model: "EmbeddingModel | None") -> Indexes:
         from ifly_ls.catalog.stores.sqlite_indexes import SqliteIndexes
 
         return SqliteIndexes(self, model)

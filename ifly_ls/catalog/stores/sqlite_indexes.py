@@ -11,7 +11,7 @@ from ifly_ls.catalog.records import Collection, Status
 from ifly_ls.catalog.searching import Found, Search, one_branch_per_file, source_of
 from ifly_ls.catalog.stores.store import Store
 from ifly_ls.core.progress import Report, unreported
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index.index import Index
 from ifly_ls.search import engine
 from ifly_ls.search.query import parse_query
@@ -29,7 +29,7 @@ class _Held:
 
 
 class SqliteIndexes:
-    def __init__(self, store: Store, model: Model | None) -> None:
+    def __init__(self, store: Store, model: EmbeddingModel | None) -> None:
         self._store, self._model = store, model
         self._held: LRUCache[str, _Held] = LRUCache(_LINES_IN_MEMORY, _Held.weight)
         self._lock = threading.Lock()
@@ -48,7 +48,7 @@ class SqliteIndexes:
     def outdated(self, collections: Sequence[Collection]) -> list[Collection]:
         return [c for c in collections if c.files and not self._open(c).index.reader.parts]
 
-    def source(self, collection: Collection, report: Report = unreported) -> engine.Source:
+    def source(self, collection: Collection, report: Report = unreported) -> engine.SearchSource:
         """An index that is lost, damaged or from another model is made again first."""
         held = self._open(collection)
         if held.checked != collection.update_time:

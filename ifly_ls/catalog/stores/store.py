@@ -13,7 +13,7 @@ from ifly_ls.core.progress import Report
 
 if TYPE_CHECKING:
     from ifly_ls.catalog.searching import Found, Search
-    from ifly_ls.embedding.model import Model
+    from ifly_ls.embedding.model import EmbeddingModel
 
 Row = tuple[Any, ...]
 
@@ -67,7 +67,7 @@ class Store(ABC):
         """Whether it was free. It ends with its process, so work that was cut off is found."""
 
     @abstractmethod
-    def indexes(self, model: "Model | None") -> Indexes: ...
+    def indexes(self, model: "EmbeddingModel | None") -> Indexes: ...
 
     @abstractmethod
     def forget_model(self) -> None:

@@ -40,7 +40,7 @@ class Origin(IntEnum):
     NONE = 7
 
 
-class Passage(NamedTuple):
+class Fragment(NamedTuple):
     texts: Sequence[str]
     origin: Origin
     nearness: float | Array = 0.0  # up to 1, by a measure of its origin's own
@@ -54,7 +54,7 @@ class Corpus:
     A *spelling* is such a number, plus `size` if a space stands before the token.
     """
 
-    def __init__(self, passages: Iterable[Passage]) -> None:
+    def __init__(self, passages: Iterable[Fragment]) -> None:
         self.passages = list(passages)
         lines, table = _joined(self.passages)
         by_row = list(map(tokens_of, lines))
@@ -243,7 +243,7 @@ class Setting(NamedTuple):
     is_quoted: bool
 
 
-def _joined(passages: Sequence[Passage]) -> tuple[list[str], Array]:
+def _joined(passages: Sequence[Fragment]) -> tuple[list[str], Array]:
     """The lines with a break after each passage; and each line's origin, nearness and recency."""
     lines = [BREAK] * (WINDOW // 2)
     table = np.zeros((3, len(lines) + sum(len(each.texts) + 1 for each in passages)), np.float32)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ifly_ls.completion.context.file import FileContext
-from ifly_ls.completion.local.corpus import Origin, Passage
+from ifly_ls.completion.local.corpus import Fragment, Origin
 from ifly_ls.completion.local.tokens import LONGEST_LINE
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, distinct, rarest, sorting_order
@@ -24,7 +24,7 @@ _NEIGHBOURS = {-1: 1.0, -2: 0.7, -3: 0.5, -4: 0.4, 1: 0.6, 2: 0.4}  # offsets, a
 
 def around_cursor(
     lines: Sequence[str], row: int, edits: Sequence[Edit], uri: str
-) -> Iterator[Passage]:
+) -> Iterator[Fragment]:
     """The cursor's file without the cursor's line."""
     recency = np.zeros(len(lines), np.float32)
     for edit, weight in list(_by_recency(edits))[::-1]:
@@ -35,19 +35,19 @@ def around_cursor(
         (Origin.BELOW, row + 1, min(row + _ROWS_BELOW, len(lines))),
     ):
         nearness = _HALF_NEAR / (_HALF_NEAR - 1 + np.abs(np.arange(first, end) - row))
-        yield Passage(lines[first:end], origin, nearness, recency[first:end])
+        yield Fragment(lines[first:end], origin, nearness, recency[first:end])
 
 
-def edited(edits: Sequence[Edit], uri: str, row: int) -> Iterator[Passage]:
+def edited(edits: Sequence[Edit], uri: str, row: int) -> Iterator[Fragment]:
     """What recent edits have removed, and what they have written out of `around_cursor`'s sight."""
     for edit, recency in _by_recency(edits):
         if edit.before:
-            yield Passage(edit.before, Origin.REMOVED, recency)
+            yield Fragment(edit.before, Origin.REMOVED, recency)
         if edit.after and not (edit.uri == uri and -_ROWS_ABOVE <= edit.line - row < _ROWS_BELOW):
-            yield Passage(edit.after, Origin.WRITTEN, recency, recency)
+            yield Fragment(edit.after, Origin.WRITTEN, recency, recency)
 
 
-def similar(file: FileContext, lines: Sequence[str], row: int) -> Iterator[Passage]:
+def similar(file: FileContext, lines: Sequence[str], row: int) -> Iterator[Fragment]:
     """Places in the project whose neighbouring lines share rare names with the cursor's."""
     index = file.index
     near = [
@@ -75,10 +75,10 @@ def similar(file: FileContext, lines: Sequence[str], row: int) -> Iterator[Passa
     for at in np.argsort(-scores, kind="stable")[:_SIMILAR_PLACES].tolist():
         if scores[at] > 0:
             texts = index.lines(files[at])[max(rows[at] - 3, 0) : rows[at] + 5]
-            yield Passage(texts, Origin.SIMILAR, scores[at])
+            yield Fragment(texts, Origin.SIMILAR, scores[at])
 
 
-def usages(file: FileContext, name: str, earlier: str, row: int) -> Iterator[Passage]:
+def usages(file: FileContext, name: str, earlier: str, row: int) -> Iterator[Fragment]:
     """Lines of the project that hold a name, with a variety of names after it. Those come first
     that have the same name before it."""
     index, key = file.index, words.keys([name])
@@ -98,7 +98,7 @@ def usages(file: FileContext, name: str, earlier: str, row: int) -> Iterator[Pas
     grouped = sorting_order(followers)
     ranks = np.arange(len(order)) - followers[grouped].searchsorted(followers[grouped])
     for at in order[np.sort(grouped[ranks < _USAGES_ALIKE])][:_USAGES].tolist():
-        yield Passage([index.lines(files[at])[rows[at]]], Origin.USAGE, scores[at])
+        yield Fragment([index.lines(files[at])[rows[at]]], Origin.USAGE, scores[at])
 
 
 def related_files(file: FileContext, open_paths: Iterable[str]) -> list[int]:
@@ -111,10 +111,10 @@ def related_files(file: FileContext, open_paths: Iterable[str]) -> list[int]:
     return wanted[: int((sizes.cumsum() <= _MOST_RELATED_ROWS).sum())]
 
 
-def whole_files(file: FileContext, numbers: Sequence[int]) -> Iterator[Passage]:
+def whole_files(file: FileContext, numbers: Sequence[int]) -> Iterator[Fragment]:
     for number in numbers:
         texts = file.index.lines(number)[:_MOST_ROWS_OF_ONE]
-        yield Passage(texts, Origin.RELATED, float(file.related.likeness[number]))
+        yield Fragment(texts, Origin.RELATED, float(file.related.likeness[number]))
 
 
 def _by_recency(edits: Sequence[Edit]) -> Iterator[tuple[Edit, float]]:

@@ -19,9 +19,15 @@ _NEARBY, _RELATED, _USAGES = 96, 48, 24  # places that are looked at closely
 _WELL_KNOWN = 12  # uses of a name at hand, beyond which the project's others add little
 _FADING = 0.85 ** np.arange(WINDOW, dtype=np.float32)  # far tokens of a context count less
 _ORDINALS = ("last", "second last", "third last", "fourth last", "fifth last", "sixth last")
-# A rough score, which only chooses the places for a closer look.
-_ROUGH_ROW = {"nearness": 2.5, "above": 0.5, "recency": 0.7, "like_above": 1.5, "same_indent": 0.5}
-_ROUGH_TOKENS = (2.0, 1.5, 1.0)  # for the same last token, second last and third last
+# A prescore, which only chooses the places for a closer look.
+_PRESCORE_ROW = {
+    "nearness": 2.5,
+    "above": 0.5,
+    "recency": 0.7,
+    "like_above": 1.5,
+    "same_indent": 0.5,
+}
+_PRESCORE_TOKENS = (2.0, 1.5, 1.0)  # for the same last token, second last and third last
 
 PLACE_FEATURES = {
     **{f"same_{n}": f"The {nth} token is the same." for n, nth in enumerate(_ORDINALS, 1)},
@@ -122,15 +128,15 @@ def places_for(step: Step) -> Places:
     return Places(tokens, np.concatenate(columns, axis=1, dtype=np.float32))
 
 
-def rough_scores(line: Line, corpus: Corpus) -> Array:
+def prescores(line: Line, corpus: Corpus) -> Array:
     """Per place, by its row alone."""
 
     def make() -> Array:
-        columns = row_features(line, corpus)[:, [COLUMN[name] for name in _ROUGH_ROW]]
-        by_row: Array = columns @ np.array(list(_ROUGH_ROW.values()), np.float32)
+        columns = row_features(line, corpus)[:, [COLUMN[name] for name in _PRESCORE_ROW]]
+        by_row: Array = columns @ np.array(list(_PRESCORE_ROW.values()), np.float32)
         return by_row.take(corpus.row_of)
 
-    return line.remember(("rough", corpus), make)
+    return line.remember(("prescore", corpus), make)
 
 
 def _look_up(step: Step, setting: Setting, corpus: Corpus, count: int) -> _Found:
@@ -141,12 +147,12 @@ def _look_up(step: Step, setting: Setting, corpus: Corpus, count: int) -> _Found
     context = corpus.numbers(step.context[-WINDOW:])
     aligned = alignment(step) if is_nearby else None
     if len(pool) > count:
-        rough = rough_scores(line, corpus).take(pool)
+        prescore = prescores(line, corpus).take(pool)
         if aligned is not None:
-            rough += aligned.take(pool)
-        for back, worth in enumerate(_ROUGH_TOKENS[: 1 if is_nearby else None], 1):
-            rough += (corpus.ids.take(pool - back) == context[-back]) * np.float32(worth)
-        places = pool.take(_highest(rough, count))
+            prescore += aligned.take(pool)
+        for back, worth in enumerate(_PRESCORE_TOKENS[: 1 if is_nearby else None], 1):
+            prescore += (corpus.ids.take(pool - back) == context[-back]) * np.float32(worth)
+        places = pool.take(_highest(prescore, count))
 
     windows, settings = corpus.windows[places - WINDOW][:, ::-1], corpus.settings.take(places, 0)
     ids, rows = corpus.ids.take(places), corpus.row_of.take(places)

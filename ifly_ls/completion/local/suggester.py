@@ -7,7 +7,8 @@ from ifly_ls.completion.local import decoding, ranker
 from ifly_ls.completion.local.lines import Lines
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import LONGEST_LINE, Nesting, tokenize
-from ifly_ls.completion.request import CompletionRequest, indentation
+from ifly_ls.completion.request import CompletionRequest
+from ifly_ls.core.text import indentation
 from ifly_ls.privacy.credentials import hide, holds_hidden
 from ifly_ls.workspace.snapshot import Snapshot
 

@@ -12,6 +12,8 @@ from operator import methodcaller
 from sys import intern
 from typing import NamedTuple
 
+from ifly_ls.core.names import WORD
+
 NEWLINE = "\n"
 BREAK = "\0"  # stands between two passages and in place of a credential; never suggested
 UNKNOWN = ""  # the candidate that stands for every token that no source has proposed
@@ -42,7 +44,6 @@ _KIND_OF = {mark: kind for kind, marks in enumerate(_MARKS.values()) for mark in
 _OPEN_ENDED = r"[\w$]+|[-+*/=!<>&|:]{1,3}"
 _TOKEN = re.compile(rf" ?(?:{_OPEN_ENDED}|\S)")
 _UNFINISHED = re.compile(rf" ?(?:{_OPEN_ENDED})")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_a-zA-Z0-9]+")
 
 
 @lru_cache(maxsize=16_000)  # the rows that one file's suggestions are drawn from, and a few more
@@ -90,11 +91,11 @@ def kind_of(mark: str) -> int:
 @lru_cache(maxsize=20_000)
 def parts_of(name: str) -> tuple[str, ...]:
     """The words and numbers of a name, in lower case."""
-    return tuple(part.lower() for part in _PART.findall(name))
+    return tuple(part.lower() for part in WORD.findall(name))
 
 
 def part_spans(name: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _PART.finditer(name)]
+    return [match.span() for match in WORD.finditer(name)]
 
 
 class Nesting(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from ifly_ls.completion.model.model import Model
+from ifly_ls.completion.model.model import CompletionModel
 from ifly_ls.completion.model.prompt_cache import BuildPrompt
 from ifly_ls.completion.request import CompletionRequest
 from ifly_ls.core.settings import CompletionSettings
@@ -28,7 +28,7 @@ class ModelClient:
         self.fault = ""  # as text, since an error's traceback would keep an index in memory
         self._told: set[str] = set()  # the kinds of fault since the last success
         self._running = 0
-        self._model: Model | None = None
+        self._model: CompletionModel | None = None
         self._warming: tuple[CompletionRequest, Future[None]] | None = None
 
     def ask(self, request: CompletionRequest, build: BuildPrompt, delay: float) -> Future[str]:
@@ -69,9 +69,9 @@ class ModelClient:
         if self._warming:
             self._warming[1].cancel()
 
-    def _model_for(self, request: CompletionRequest) -> Model:
+    def _model_for(self, request: CompletionRequest) -> CompletionModel:
         self.follow(request.settings.completion)
-        self._model = self._model or Model(request.settings.completion)
+        self._model = self._model or CompletionModel(request.settings.completion)
         return self._model
 
     def _stop_warming_elsewhere(self, request: CompletionRequest) -> None:
@@ -81,7 +81,7 @@ class ModelClient:
 
     async def _warm_up(
         self,
-        model: Model,
+        model: CompletionModel,
         request: CompletionRequest,
         build: BuildPrompt,
         is_withheld: Callable[[], bool],
@@ -91,7 +91,7 @@ class ModelClient:
             await model.warm_up(request, build)
 
     async def _ask(
-        self, model: Model, request: CompletionRequest, build: BuildPrompt, delay: float
+        self, model: CompletionModel, request: CompletionRequest, build: BuildPrompt, delay: float
     ) -> str:
         await asyncio.sleep(delay)
         self._count(+1)

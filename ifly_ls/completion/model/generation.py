@@ -15,7 +15,7 @@ class Plan(NamedTuple):
     prompt_tokens: int  # what the window leaves for the prompt
 
 
-class Traits(NamedTuple):
+class ModelFacts(NamedTuple):
     """What a server says of its model."""
 
     format: str | None

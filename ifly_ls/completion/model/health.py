@@ -1,6 +1,6 @@
 """Whether the configured model answers."""
 
-from ifly_ls.completion.model.model import Model, uses_model
+from ifly_ls.completion.model.model import CompletionModel, uses_model
 from ifly_ls.core.settings import Settings
 from ifly_ls.net import loop
 from ifly_ls.net.model_api import ModelError
@@ -10,7 +10,7 @@ def check(settings: Settings) -> list[str]:
     """Each fault of the completion endpoint, with its fix."""
     try:
         if uses_model(settings.completion):
-            loop.start(Model(settings.completion).check()).result()
+            loop.start(CompletionModel(settings.completion).check()).result()
     except ModelError as fault:
         return [str(fault)]
     return []

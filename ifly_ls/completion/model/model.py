@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ifly_ls.completion.model.answer import Answer
-from ifly_ls.completion.model.generation import Plan, Request, Traits
+from ifly_ls.completion.model.generation import ModelFacts, Plan, Request
 from ifly_ls.completion.model.prompt_cache import BuildPrompt, CachedPrompt, fitted, paths_in
 from ifly_ls.completion.prompt.prompt import Prompt
 from ifly_ls.completion.request import CompletionRequest, CursorText
@@ -27,13 +27,13 @@ def uses_model(settings: CompletionSettings) -> bool:
     return settings.provider not in ("repository", "none")
 
 
-class Model:
+class CompletionModel:
     """Its coroutines run on the loop of `net.loop`."""
 
     def __init__(self, settings: CompletionSettings) -> None:
         self.settings = settings
         self.cached: CachedPrompt | None = None
-        self._traits: Traits | None = None
+        self._traits: ModelFacts | None = None
         self._halvings = 0
         # One at a time, so that a warm-up and a suggestion share one prompt.
         self._builder = ThreadPoolExecutor(1, "prompt")
@@ -44,7 +44,7 @@ class Model:
 
         return SERVERS[self.settings.provider](self.settings)
 
-    async def traits(self) -> Traits:
+    async def traits(self) -> ModelFacts:
         self._traits = self._traits or await self.server.traits()
         return self._traits
 

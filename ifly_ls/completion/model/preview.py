@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ifly_ls.completion.model.generation import DEFAULT_WINDOW, Traits
-from ifly_ls.completion.model.model import Model, uses_model
+from ifly_ls.completion.model.generation import DEFAULT_WINDOW, ModelFacts
+from ifly_ls.completion.model.model import CompletionModel, uses_model
 from ifly_ls.completion.model.prompt_cache import BuildPrompt, fitted
 from ifly_ls.completion.prompt.families import family_named
 from ifly_ls.completion.prompt.formats import render
@@ -24,10 +24,10 @@ def preview(
     """The prompt as fitted to the model's window, and its text. `auto` follows the settings."""
     settings = request.settings.completion
     settings = settings if format == "auto" else replace(settings, format=format)
-    traits = Traits(family_named(settings.model), DEFAULT_WINDOW)
+    traits = ModelFacts(family_named(settings.model), DEFAULT_WINDOW)
     if uses_model(settings) and (settings.format == "auto" or not settings.context_tokens):
         try:
-            traits = http.run(Model(settings).traits(), _SECONDS)
+            traits = http.run(CompletionModel(settings).traits(), _SECONDS)
         except (ModelError, http.TimedOut):
             notice("The model server did not say what its model and window are.")
     plan = traits.plan(settings)

@@ -8,7 +8,7 @@ from ifly_ls.completion.prompt.excerpts import Excerpts
 from ifly_ls.completion.prompt.formats import CHAT, PREFIX
 from ifly_ls.completion.prompt.members import Members
 from ifly_ls.completion.prompt.outlines import Outlines
-from ifly_ls.completion.prompt.packer import ContextPacker, Passage, Room
+from ifly_ls.completion.prompt.packer import Allowance, ContextPacker, ScoredRows
 from ifly_ls.completion.prompt.prompt import Excerpt, Prompt
 from ifly_ls.completion.prompt.templates import may_show
 from ifly_ls.completion.request import CompletionRequest
@@ -76,7 +76,7 @@ class _Builder:
         members.lead(shares.outlines, self._window.first if self._format != CHAT else None)
         if self._format == CHAT:  # a template's shares are guaranteed
             similar = self._room - shares.prefix - shares.suffix - shares.outlines
-            packer.pack(Room(shares.outlines, similar, self._room), _RELEVANT)
+            packer.pack(Allowance(shares.outlines, similar, self._room), _RELEVANT)
             members.fill(shares.outlines)
             packer.lengthen(similar)
         elif self._format == PREFIX:
@@ -91,13 +91,13 @@ class _Builder:
 
     def _pack(self, least: float) -> None:
         room = self._room - self._window.size
-        self._packer.pack(Room(room, room, room), least)
+        self._packer.pack(Allowance(room, room, room), least)
 
     def _add_code_below(self, room: int) -> None:
         own, first = self._cursor.file.number, self._cursor.line.changed.stop
         statements, rows = self._excerpts.statements[own], range(first, first)
         while (longer := statements.next(rows, 1)) and self._packer.add_passage(
-            Passage(own, rows := range(first, longer.stop), 0.0), room
+            ScoredRows(own, rows := range(first, longer.stop), 0.0), room
         ):
             pass
 

@@ -19,7 +19,7 @@ class Excerpts:
         self._cursor, self._wording, self._heading = cursor, wording, heading
         self._paths = Memo[int, str](lambda file: index.file(file).path)
         self.statements = Memo[int, Statements](
-            lambda file: Statements(index.lines(file), table(index.file(file).language).docstrings)
+            lambda file: Statements(index.lines(file), table(index.file(file).language))
         )
         self._rows: dict[int, dict[int, float]] = defaultdict(dict)  # per file, each with its score
         self._visible = range(0)

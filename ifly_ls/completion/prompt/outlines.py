@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 from ifly_ls.completion.context.cursor import CursorContext
 from ifly_ls.completion.prompt.prompt import GAP, Excerpt
 from ifly_ls.completion.prompt.templates import WORDINGS, may_show
-from ifly_ls.completion.request import indentation
 from ifly_ls.core.memo import Memo
+from ifly_ls.core.text import indentation
 from ifly_ls.syntax import render
 from ifly_ls.syntax.catalogue import line_comment
 from ifly_ls.syntax.outline import Outline

@@ -24,7 +24,7 @@ _LONGEST_DEFINITION = 30  # rows
 _MOST_GROWTH = 12  # statements on either side
 
 
-class Passage(NamedTuple):
+class ScoredRows(NamedTuple):
     file: int
     rows: range
     score: float
@@ -46,10 +46,10 @@ class Seed(NamedTuple):
     is_likely_copy: bool = False
 
 
-Item = Seed | Passage | Signature
+Item = Seed | ScoredRows | Signature
 
 
-class Room(NamedTuple):
+class Allowance(NamedTuple):
     outlines: int
     excerpts: int
     total: int
@@ -68,13 +68,13 @@ class ContextPacker:
         self.outlines, self.excerpts = outlines, excerpts
         self.gain = MarginalGain(retrieved, f"{window.prefix}\n{window.suffix}")
         self._waiting: list[Item] = [*self._definitions(), *self._similar_lines()]
-        self._chosen: list[Passage] = []
+        self._chosen: list[ScoredRows] = []
 
     @property
     def size(self) -> int:
         return self.outlines.size + self.excerpts.size
 
-    def pack(self, room: Room, least: float) -> None:
+    def pack(self, room: Allowance, least: float) -> None:
         """Greedily, down to the `least` gain for a character. Taking one item lowers the gain of
         others, so each is weighed again when its turn comes."""
         items, self._waiting = self._waiting, []
@@ -93,7 +93,7 @@ class ContextPacker:
                 self._waiting.append(item)
         self._waiting += [items[number] for density, number in heap if density]
 
-    def add_passage(self, passage: Passage, room: int) -> bool:
+    def add_passage(self, passage: ScoredRows, room: int) -> bool:
         lines = self.excerpts.new_lines(passage.file, passage.rows)
         if not lines or self.excerpts.size + self.excerpts.cost(passage.file, lines) > room:
             return False
@@ -115,13 +115,13 @@ class ContextPacker:
                     chosen[at] = longer
         self._chosen = chosen
 
-    def _free(self, item: Item, room: Room) -> int:
+    def _free(self, item: Item, room: Allowance) -> int:
         if isinstance(item, Signature):
             return min(room.outlines - self.outlines.size, room.total - self.size)
         return min(room.excerpts - self.excerpts.size, room.total - self.size) - _USUAL_EXCERPT
 
-    def _add(self, item: Passage | Signature, room: Room) -> bool:
-        if isinstance(item, Passage):
+    def _add(self, item: ScoredRows | Signature, room: Allowance) -> bool:
+        if isinstance(item, ScoredRows):
             return self.add_passage(item, min(room.excerpts, room.total - self.outlines.size))
         most = min(room.outlines, room.total - self.excerpts.size)
         self.gain.take(added := self.outlines.add(item.path, [item.symbol], most))
@@ -130,7 +130,7 @@ class ContextPacker:
     def _density(self, item: Item) -> float:
         if isinstance(item, Seed):
             return item.promise
-        if isinstance(item, Passage):
+        if isinstance(item, ScoredRows):
             lines = self.excerpts.new_lines(item.file, item.rows)
             gain = self.gain.of(lines.values())
             return gain and gain / self.excerpts.cost(item.file, lines)
@@ -170,21 +170,21 @@ class ContextPacker:
             elif self._retrieved.has_query:
                 yield Seed(file, row, score, gain / _USUAL_EXCERPT, is_definition=True)
 
-    def _grown(self, seed: Seed) -> Passage:
+    def _grown(self, seed: Seed) -> ScoredRows:
         """Whole statements. A model copies a line when the lines above it match, so a likely copy
         comes with those; and a single line says little, so it brings its shorter neighbour."""
         statements = self.excerpts.statements[seed.file]
         if not seed.is_definition and statements.is_prose(seed.row):
-            return Passage(seed.file, range(0), 0.0)
+            return ScoredRows(seed.file, range(0), 0.0)
         rows = statements.around(seed.row)
         for step in (-1, -1, -1, 1) if seed.is_likely_copy else ():
             rows = statements.next(rows, step) or rows
         if len(rows) == 1:
             longer = [found for step in (-1, 1) if (found := statements.next(rows, step))]
             rows = min(longer, key=len, default=rows)
-        return Passage(seed.file, rows, seed.score)
+        return ScoredRows(seed.file, rows, seed.score)
 
-    def _function(self, passage: Passage) -> range | None:
+    def _function(self, passage: ScoredRows) -> range | None:
         first, end = passage.rows.start, passage.rows.stop
         for symbol in self._retrieved.cursor.file.index.outline(passage.file).symbols:
             top, _, last, _ = symbol.span

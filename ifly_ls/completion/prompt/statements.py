@@ -1,19 +1,20 @@
 """Where statements begin and end, told from the ends of lines, in any language or broken code."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
+from ifly_ls.syntax.language import Language
+from ifly_ls.syntax.lexing import masked
+
 _LONGEST = 12  # rows; anything longer is a table or a long text, and is cut at any row
-_COMMENT = re.compile(r"(?:^|\s)(?://|#)(?:\s.*)?$")
 _ENDS_OPEN = ("(", "[", ",", "\\", "=", "=>", " +", "&&", "||", " |", " ?", " and", " or")
 _GOES_ON = (".", "?", ": ", ")", "]", "&&", "||", "+ ", "| ", "<< ", "and ", "or ", "* ", "*/")
 
 
 class Statements:
-    def __init__(self, lines: Sequence[str], has_docstrings: bool = True) -> None:
-        self.lines, self._has_docstrings = lines, has_docstrings
+    def __init__(self, lines: Sequence[str], language: Language) -> None:
+        self.lines, self._language = lines, language
 
     def around(self, row: int) -> range:
         """The rows of a statement. The head of a block is one, and so is a docstring."""
@@ -56,11 +57,10 @@ class Statements:
         )
 
     def _code(self, row: int) -> str:
-        line = self.lines[row]
-        return (_COMMENT.sub("", line) if "//" in line or "#" in line else line).strip()
+        return masked(self.lines[row], self._language).strip()
 
     def _in_docstring(self, row: int) -> bool:
-        return self._has_docstrings and bisect_left(self._quotes, row) % 2 == 1
+        return self._language.docstrings and bisect_left(self._quotes, row) % 2 == 1
 
     @cached_property
     def _quotes(self) -> list[int]:

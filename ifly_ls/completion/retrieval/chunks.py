@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from ifly_ls.completion.context.cursor import CursorContext
 from ifly_ls.completion.context.line import FUNCTION, NEARNESS
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.embedding.vectors import nearest, quantized
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, Tally, rarest, top_k
@@ -59,7 +59,7 @@ def locate(index: IndexReader, candidates: list[Chunk]) -> list[tuple[int, Chunk
     return [(file, candidate) for file, candidate in found if file is not None]
 
 
-def find(cursor: CursorContext, model: Model | None) -> list[Chunk]:
+def find(cursor: CursorContext, model: EmbeddingModel | None) -> list[Chunk]:
     index = cursor.file.index
     elsewhere = index.live_chunks & (index.chunk_file != cursor.file.number)
     around = cursor.line.words

@@ -15,9 +15,9 @@ from ifly_ls.ranking.network import Features
 # How much a match counts on each line of OFFSETS, before the network is asked.
 OFFSET_WEIGHTS = np.array([1.0, 0.6, 0.4, 0.8, 0.4], np.float32)
 FEATURES = {
-    "prescore": "The line's rough score, as a share of the best.",
+    "prescore": "The score that chose the line, as a share of the best.",
     "copies": "How many candidates have this very text.",
-    "copies_prescore": "The rough scores of those together.",
+    "copies_prescore": "The prescores of those together.",
     "line_above": "How many rare names the line above it shares with that above the cursor.",
     "words_above": "The same for words.",
     "same_above": "The lines above it and above the cursor are equal.",
@@ -41,7 +41,7 @@ FEATURES = {
     "comment": "It is a comment.",
     "line_is_empty": "Nothing is typed on the cursor's line.",
 }
-# A rough score, which chooses the lines that are described in full.
+# A prescore, which chooses the lines that are described in full.
 _PRESCORE = {
     "neighbours": 1.0,
     "same_above": 0.5,
@@ -90,7 +90,7 @@ def shortlist(
         for offset in (-1, 1, -2)
     )
     rows, is_own = lines - index.starts("line")[files], files == current.number
-    signs = {
+    coarse = {
         "neighbours": facing**1.5 @ OFFSET_WEIGHTS,
         "same_above": same_above,
         "same_below": same_below,
@@ -101,9 +101,9 @@ def shortlist(
         "edited": around.edited[lines],
         "cosine": chunk_scores[lines],
     }
-    prescore = sum((weight * signs[name] for name, weight in _PRESCORE.items()), np.array(0.01))
+    prescore = sum((weight * coarse[name] for name, weight in _PRESCORE.items()), np.array(0.01))
     is_changed = is_own & (rows >= around.changed.start) & (rows < around.changed.stop)
-    is_related = current.is_kin[files] | (near > _NEAR_IN_OTHER_LANGUAGE) | (signs["edited"] > 0)
+    is_related = current.is_kin[files] | (near > _NEAR_IN_OTHER_LANGUAGE) | (coarse["edited"] > 0)
     is_wanted = is_related & (counts > 0) & ~is_changed & (among is None or among[lines] > 0)
     kept = top_k(prescore * is_wanted, _SHORTLIST)
     end_above = (around.neighbour(-1).text.encode("utf-8", "replace") or b"\0")[-1]

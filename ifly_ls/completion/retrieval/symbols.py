@@ -67,7 +67,7 @@ class ScoredSymbols:
         return needed
 
 
-class _Clues(NamedTuple):
+class _Priors(NamedTuple):
     """What the cursor and the likely lines say about names, types and files."""
 
     votes: Tally  # per name, from the lines that use it
@@ -86,7 +86,7 @@ def find(cursor: CursorContext, lines: ScoredLines, chunk_scores: Tally) -> Scor
     return ScoredSymbols(numbers, files, names, features, _fitting(cursor, numbers))
 
 
-def _clues(cursor: CursorContext, lines: ScoredLines) -> _Clues:
+def _clues(cursor: CursorContext, lines: ScoredLines) -> _Priors:
     current, index, receiver = cursor.file, cursor.file.index, cursor.receiver
     reused = lines.reused[owners(lines.candidates.counts)]
     files = index.file_of("token", cursor.followers)
@@ -96,7 +96,7 @@ def _clues(cursor: CursorContext, lines: ScoredLines) -> _Clues:
     asked.values /= max(asked.values.sum(), 1)
     module = np.zeros(index.size("file"), np.float32)
     module[current.numbers(receiver.files if receiver else [])] = 1
-    return _Clues(
+    return _Priors(
         Tally(lines.candidates.names, reused),
         Tally(lines.candidates.names, reused, np.maximum),
         Tally(after, 0.3 + current.related.likeness[files]),
@@ -106,7 +106,7 @@ def _clues(cursor: CursorContext, lines: ScoredLines) -> _Clues:
     )
 
 
-def _file_weights(cursor: CursorContext, clues: _Clues, chunk_scores: Tally) -> Array:
+def _file_weights(cursor: CursorContext, clues: _Priors, chunk_scores: Tally) -> Array:
     """A rough guess at which files define what is needed. It only chooses candidates."""
     current, around = cursor.file, cursor.line
     new_votes = clues.votes.values * (current.names[clues.votes.keys] == 0)
@@ -122,7 +122,7 @@ def _file_weights(cursor: CursorContext, clues: _Clues, chunk_scores: Tally) -> 
     return weights
 
 
-def _candidates(cursor: CursorContext, clues: _Clues, file_weights: Array) -> Array:
+def _candidates(cursor: CursorContext, clues: _Priors, file_weights: Array) -> Array:
     current, index, around = cursor.file, cursor.file.index, cursor.line
     names = [clues.votes.top(200), clues.following.top(200), current.related.names.top(300)]
     namesakes, _ = index.holding("symbol_folded", words.keys([words.whole(cursor.previous) or " "]))
@@ -151,7 +151,7 @@ def _candidates(cursor: CursorContext, clues: _Clues, file_weights: Array) -> Ar
 
 
 def _features(
-    cursor: CursorContext, clues: _Clues, numbers: Array, files: Array, names: Array
+    cursor: CursorContext, clues: _Priors, numbers: Array, files: Array, names: Array
 ) -> Features:
     current, index, around = cursor.file, cursor.file.index, cursor.line
     owner, table, kind = (index.take(f"symbol_{c}", numbers) for c in ("owner", "words", "kind"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ifly_ls.core.stop_words import STOP_WORDS
-from ifly_ls.embedding.model import Model
+from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array
 from ifly_ls.knowledge.git.commit_index import CommitIndex, Part
@@ -42,7 +42,7 @@ class _Sign(NamedTuple):
 
 
 class CommitSearch:
-    def __init__(self, index: CommitIndex, question: str, model: Model | None) -> None:
+    def __init__(self, index: CommitIndex, question: str, model: EmbeddingModel | None) -> None:
         self._index, self._count = index, len(index.order)
         topic = topic_of(question)
         verb = next((verb for verb in reversed(_VERBS) if asks(verb, question)), "")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from ifly_ls.catalog.records import NotFound, Passage
+from ifly_ls.catalog.records import DocumentHit, NotFound
 from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.uris import canonical
@@ -54,7 +54,7 @@ def definitions(request: KnowledgeRequest, source: str, names: Sequence[str]) ->
 def in_workspace(
     request: KnowledgeRequest,
     source: str,
-    indexes: Sequence[engine.Source],
+    indexes: Sequence[engine.SearchSource],
     filters: Filters | None = None,
 ) -> list[Piece]:
     search = partial(_search, request, indexes, filters)
@@ -64,7 +64,7 @@ def in_workspace(
 
 def _search(
     request: KnowledgeRequest,
-    indexes: Sequence[engine.Source],
+    indexes: Sequence[engine.SearchSource],
     filters: Filters | None,
     text: str,
     most: int,
@@ -101,14 +101,16 @@ def doc_knowledge(request: KnowledgeRequest, name: str) -> list[Piece]:
         request,
         f"there is no collection {name}." if name else "",
         lambda library: _strong(_own_passages(request, library, names)),
-        lambda team: _strong(team.get(list[Passage], f"{REST}/doc/search", body)),
+        lambda team: _strong(team.get(list[DocumentHit], f"{REST}/doc/search", body)),
     )
     if not passages:
         raise IflyError("it found nothing; `ifly-ls docs list` shows what can be searched.")
     return ranked(request, [_passage(passage) for passage in passages])
 
 
-def _own_passages(request: KnowledgeRequest, library: "Library", names: list[str]) -> list[Passage]:
+def _own_passages(
+    request: KnowledgeRequest, library: "Library", names: list[str]
+) -> list[DocumentHit]:
     """A document that was excluded after it was added stays stored, and does not leave."""
     from ifly_ls.catalog.admitting import is_excluded
 
@@ -163,7 +165,7 @@ def _definitions(names: Sequence[str], search: Callable[[str, int], list[Hit]]) 
     ]
 
 
-Scored = TypeVar("Scored", Hit, Passage)
+Scored = TypeVar("Scored", Hit, DocumentHit)
 
 
 def _strong(found: list[Scored]) -> list[Scored]:
@@ -184,7 +186,7 @@ def _code(source: str, hit: Hit, repository: str | None = None) -> Piece:
     )
 
 
-def _passage(passage: Passage) -> Piece:
+def _passage(passage: DocumentHit) -> Piece:
     path, heading = passage.path, passage.heading
     has_rows = kind_of(path) == "text" and not is_web_url(path)  # others' are of our conversion
     uri = path if is_web_url(path) else Path(path).as_uri() if Path(path).is_absolute() else None

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from ifly_ls.catalog.records import DOCUMENTS, Added, Collection, Failure, File, Passage, label
+from ifly_ls.catalog.records import DOCUMENTS, Added, Collection, DocumentHit, Failure, File, label
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.records import Record
 from ifly_ls.net.urls import redacted
@@ -58,7 +58,7 @@ def list_document_collections(caller: Caller, request: LongPaging) -> Page[Colle
 
 
 @route(f"{OWN}/documents/search")
-def page_through_documents(caller: Caller, request: DocumentQuery) -> Page[Passage]:
+def page_through_documents(caller: Caller, request: DocumentQuery) -> Page[DocumentHit]:
     """A page of the passages in the collections of `knowledgeList`; an empty list means all."""
     passages, total = caller.library.passages(
         request.search_content, refs_in(request.knowledge_list), request.offset, request.page_size

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
-from ifly_ls.catalog.records import CODE, UPLOADS, NotFound, Passage
+from ifly_ls.catalog.records import CODE, UPLOADS, DocumentHit, NotFound
 from ifly_ls.catalog.remotes import repo_key
 from ifly_ls.catalog.searching import Search
 from ifly_ls.catalog.web_address import web_address
@@ -93,7 +93,7 @@ def search_in_repository(caller: Caller, request: RepositoryQuery) -> list[Hit]:
 
 
 @route(f"{REST}/doc/search")
-def search_documents(caller: Caller, request: KnowledgeQuery) -> list[Passage]:
+def search_documents(caller: Caller, request: KnowledgeQuery) -> list[DocumentHit]:
     """Search the document collections in `knowledgeList`; an empty list means all."""
     refs = refs_in(request.knowledge_list)
     return caller.library.search_documents(request.search_content, refs, request.limit)

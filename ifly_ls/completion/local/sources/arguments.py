@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ifly_ls.completion.context.line import indent_of
-from ifly_ls.completion.local.sources.evidence import Evidence, Source, silence
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource, silence
 from ifly_ls.completion.local.sources.names import salient
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import CLOSER_OF, bare, is_name, parts_of
@@ -110,4 +110,4 @@ def _parameters(line: Line, row: int, text: str) -> list[list[str]]:
     return found
 
 
-ARGUMENTS = Source("arguments", _FEATURES, _consult)
+ARGUMENTS = TokenSource("arguments", _FEATURES, _consult)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ifly_ls.completion.local.places import PLACE_FEATURES, places_for
-from ifly_ls.completion.local.sources.evidence import Evidence, Source, silence
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource, silence
 from ifly_ls.completion.local.step import Step
 from ifly_ls.index.arrays import Array
 from ifly_ls.ranking.network import Network
@@ -50,4 +50,4 @@ def _consult(step: Step) -> Evidence:
     return Evidence([spelled[number] for number in leading.tolist()], describe)
 
 
-COPIES = Source("copies", _FEATURES, _consult)
+COPIES = TokenSource("copies", _FEATURES, _consult)

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from ifly_ls.completion.local.sources.evidence import Evidence, Source
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.sources.names import salient
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import bare, is_name, part_spans, parts_of, tokenize
@@ -120,4 +120,4 @@ def _compounds(step: Step, names: Sequence[str]) -> Iterator[str]:
                     yield compound
 
 
-ECHOES = Source("echoes", _FEATURES, _consult)
+ECHOES = TokenSource("echoes", _FEATURES, _consult)

@@ -17,7 +17,7 @@ class Evidence(NamedTuple):
     describe: Callable[[Sequence[str]], Array]
 
 
-class Source(NamedTuple):
+class TokenSource(NamedTuple):
     name: str
     features: Features
     consult: Callable[[Step], Evidence]

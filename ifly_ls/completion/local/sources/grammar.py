@@ -7,7 +7,7 @@ from math import log1p
 import numpy as np
 
 from ifly_ls.completion.context.line import indent_of
-from ifly_ls.completion.local.sources.evidence import Evidence, Source
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import (
     CLOSER_OF,
@@ -173,4 +173,4 @@ def _layout(line: Line) -> list[float]:
     ]
 
 
-GRAMMAR = Source("grammar", _FEATURES, _consult)
+GRAMMAR = TokenSource("grammar", _FEATURES, _consult)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ifly_ls.completion.local.sources.evidence import Evidence, Source, silence
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource, silence
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.tokens import MEMBER_MARKS, bare, parts_of
 from ifly_ls.index.arrays import Array
@@ -79,4 +79,4 @@ def _looked_up(step: Step) -> Members:
     return Members({s.name: s.kind for s in ranked}, receiver.guessed, successors)
 
 
-MEMBERS = Source("members", _FEATURES, _consult)
+MEMBERS = TokenSource("members", _FEATURES, _consult)

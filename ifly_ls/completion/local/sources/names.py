@@ -7,7 +7,7 @@ import numpy as np
 
 from ifly_ls.completion.local.corpus import Corpus
 from ifly_ls.completion.local.rows import COLUMN, row_features
-from ifly_ls.completion.local.sources.evidence import Evidence, Features, Source
+from ifly_ls.completion.local.sources.evidence import Evidence, Features, TokenSource
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import bare
 from ifly_ls.index.arrays import Array, top_k
@@ -108,5 +108,5 @@ def _uses_nearby(line: Line) -> Array:
     return line.remember("uses", make)
 
 
-NEARBY_NAMES = Source("nearby names", _features(_ROWS), _nearby)
-RELATED_NAMES = Source("related names", _features({"uses": "in related files"}), _related)
+NEARBY_NAMES = TokenSource("nearby names", _features(_ROWS), _nearby)
+RELATED_NAMES = TokenSource("related names", _features({"uses": "in related files"}), _related)

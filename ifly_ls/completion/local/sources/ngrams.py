@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ifly_ls.completion.local.corpus import WINDOW, Corpus
-from ifly_ls.completion.local.sources.evidence import Evidence, Source, silence
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource, silence
 from ifly_ls.completion.local.step import Step
 from ifly_ls.index.arrays import Array, run_starts
 
@@ -68,5 +68,7 @@ def _sampled(corpus: Corpus, places: Array, context: Array) -> Array:
     return places[kept]
 
 
-NEARBY_NGRAMS = Source("nearby n-grams", _FEATURES, lambda step: _consult(step, step.line.nearby))
-RELATED_NGRAMS = Source("related n-grams", _FEATURES, lambda s: _consult(s, s.line.related))
+NEARBY_NGRAMS = TokenSource(
+    "nearby n-grams", _FEATURES, lambda step: _consult(step, step.line.nearby)
+)
+RELATED_NGRAMS = TokenSource("related n-grams", _FEATURES, lambda s: _consult(s, s.line.related))

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ifly_ls.completion.local.alignment import alignment
-from ifly_ls.completion.local.places import rough_scores
-from ifly_ls.completion.local.sources.evidence import Evidence, Source
+from ifly_ls.completion.local.places import prescores
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.swaps import differences, with_swaps
 from ifly_ls.completion.local.tokens import bare, is_name, parts_of
@@ -65,7 +65,7 @@ def _consult(step: Step) -> Evidence:
 
 def _changes(step: Step) -> tuple[float, list[_Change]]:
     """The best score of all, and the changes at the best places, the best first."""
-    scores = alignment(step) + rough_scores(step.line, step.line.nearby)
+    scores = alignment(step) + prescores(step.line, step.line.nearby)
     best = float(scores.max())
     places = np.flatnonzero(scores > best - _RIVALRY)
     models = places[np.argsort(-scores[places], kind="stable")[:_MODELS]].tolist()
@@ -99,4 +99,4 @@ def _counted(token: str, by: int) -> str:
     return token[: number.start()] + digits + token[number.end() :]
 
 
-PARALLELS = Source("parallels", _FEATURES, _consult)
+PARALLELS = TokenSource("parallels", _FEATURES, _consult)

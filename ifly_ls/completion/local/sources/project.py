@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ifly_ls.completion.context.file import FileContext
-from ifly_ls.completion.local.sources.evidence import Evidence, Source
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import bare, is_name
 from ifly_ls.index import words
@@ -90,4 +90,4 @@ def _followers(file: FileContext, name: str) -> dict[int, float]:
     return dict(zip(tally.keys.tolist(), tally.values.tolist(), strict=True)) | {-1: len(tokens)}
 
 
-PROJECT = Source("project", _FEATURES, _consult)
+PROJECT = TokenSource("project", _FEATURES, _consult)

@@ -7,7 +7,7 @@ from itertools import chain, takewhile
 import numpy as np
 
 from ifly_ls.completion.local.sources.arguments import open_call
-from ifly_ls.completion.local.sources.evidence import Evidence, Source
+from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.sources.members import members_at
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.swaps import with_swaps
@@ -122,4 +122,4 @@ def _consult(step: Step) -> Evidence:
     )
 
 
-RULES = Source("rules", {rule.__name__[1:]: rule.__doc__ or "" for rule in _RULES}, _consult)
+RULES = TokenSource("rules", {rule.__name__[1:]: rule.__doc__ or "" for rule in _RULES}, _consult)

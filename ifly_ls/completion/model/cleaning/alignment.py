@@ -3,7 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
-from ifly_ls.completion.request import CursorText, depth, indentation, opens_block
+from ifly_ls.completion.request import CursorText, depth, opens_block
+from ifly_ls.core.text import indentation
 
 
 def aligned(lines: list[str], cursor: CursorText, chat: bool) -> list[str]:

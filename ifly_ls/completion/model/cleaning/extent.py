@@ -2,7 +2,8 @@
 
 import re
 
-from ifly_ls.completion.request import CursorText, depth, indentation
+from ifly_ls.completion.request import CursorText, depth
+from ifly_ls.core.text import indentation
 
 _CLOSER = re.compile(r"\s*(?:[)\]}]|end\b)")
 _BARE_CLOSER = re.compile(r"\s*(?:[)\]};,]+|end\)?)\s*")

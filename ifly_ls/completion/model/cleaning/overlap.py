@@ -1,11 +1,12 @@
 """What already follows the cursor must not be inserted again."""
 
 import re
-from collections.abc import Iterator
 
 from ifly_ls.completion.request import CursorText, depth
+from ifly_ls.syntax.lexing import Brackets
 
-_OPENERS, _CLOSERS, _QUOTES = "([{", ")]}", "\"'`"
+_CLOSERS = ")]}"
+_QUOTES = "\"'`"
 _APOSTROPHE = re.compile(r"[A-Za-z]{3}'")
 
 
@@ -27,17 +28,17 @@ def without_what_follows(text: str, cursor: CursorText) -> str:
 def _before_closer(text: str, cursor: CursorText) -> str:
     """Stop at the quote or bracket that the editor has already closed."""
     head, tail = cursor.head[-2000:], cursor.tail[:2000]
-    quote = _open_quote(head)
+    quote = _open_quote(head, cursor)
     if quote and quote in tail:
-        return text[: next((at for at, _ in _outside_strings(text, quote)), len(text) + 1) - 1]
-    opened, closed = _unmatched(head)[0], _unmatched(tail, quote)[1]
+        return text[: Brackets(_code(quote + text, cursor)).partner.get(0, len(text) + 1) - 1]
+    opened, closed = _unmatched(head, cursor)[0], _unmatched(tail, cursor, quote)[1]
     if closed:
         ours = max(0, len(opened) - len(closed))
     elif _closes_on_next_line(cursor):
         ours = len(opened)
     else:
         return text
-    surplus = _unmatched(text, quote)[1][ours:]
+    surplus = _unmatched(text, cursor, quote)[1][ours:]
     return text[: surplus[0]] if surplus else text
 
 
@@ -52,7 +53,7 @@ def _closes_on_next_line(cursor: CursorText) -> bool:
 def _before_tail(text: str, cursor: CursorText) -> str:
     """Stop where the text runs into the rest of the line."""
     tail = cursor.tail.strip()
-    quote = _open_quote(cursor.head[-2000:])
+    quote = _open_quote(cursor.head[-2000:], cursor)
     for at in range(len(text) if tail else 0):
         rest = text[at:].rstrip()
         repeats = rest.startswith(tail) or (
@@ -61,12 +62,13 @@ def _before_tail(text: str, cursor: CursorText) -> str:
         if not repeats or (_splits_word(text, at) and cursor.tail[0].isspace()):
             continue
         kept = text[:at]
-        is_inside = _unmatched(kept, quote)[0] or (not quote and _open_quote(kept))
+        is_inside = _unmatched(kept, cursor, quote)[0] or (not quote and _open_quote(kept, cursor))
         # A bare bracket after the cursor may be meant for an outer one.
         is_needed = (
             rest[0] in _CLOSERS
             and not (rest.startswith(tail) and tail.strip(")]};,"))
-            and len(_unmatched(cursor.head[-2000:] + kept)[0]) > len(_unmatched(tail)[1])
+            and len(_unmatched(cursor.head[-2000:] + kept, cursor)[0])
+            > len(_unmatched(tail, cursor)[1])
         )
         if not is_inside and not is_needed:
             return kept
@@ -77,34 +79,23 @@ def _splits_word(text: str, at: int) -> bool:
     return at > 0 and bool(re.fullmatch(r"\w\w", text[at - 1 : at + 1]))
 
 
-def _unmatched(text: str, quote: str = "") -> tuple[list[int], list[int]]:
-    """The places of the brackets that stay open, and of those that close earlier ones."""
-    opened: list[int] = []
-    closed: list[int] = []
-    for at, character in _outside_strings(text, quote):
-        if character and character in _OPENERS:
-            opened.append(at)
-        elif character and character in _CLOSERS:
-            opened.pop() if opened else closed.append(at)
-    return opened, closed
+def _unmatched(text: str, cursor: CursorText, quote: str = "") -> tuple[list[int], list[int]]:
+    """The places of the brackets that stay open, and of those that close earlier ones.
+
+    `quote` is that of a string which is open where the text begins.
+    """
+    code = _code(quote + text, cursor)[len(quote) :]
+    partner = Brackets(code).partner
+    opened = [at for at, end in partner.items() if end == len(code)]
+    return opened, [at for at, mark in enumerate(code) if mark in _CLOSERS and at not in partner]
 
 
-def _open_quote(text: str) -> str:
-    marks = list(_outside_strings(text, ""))
-    return marks[-1][1] if marks[-1][0] < len(text) else ""
+def _code(text: str, cursor: CursorText) -> str:
+    """Masked, with a string that it leaves open closed."""
+    return cursor.masked(text + _open_quote(text, cursor))
 
 
-def _outside_strings(text: str, quote: str) -> Iterator[tuple[int, str]]:
-    """Each character outside a string, opening quotes included; last the end, if outside one."""
-    escaped = False
-    for at, character in enumerate(text):
-        if quote:
-            if character == quote and not escaped:
-                quote = ""
-            escaped = character == "\\" and not escaped
-            continue
-        yield at, character
-        if character in _QUOTES and not _APOSTROPHE.fullmatch(text, max(0, at - 3), at + 1):
-            quote = character
-    if not quote:
-        yield len(text), ""
+def _open_quote(text: str, cursor: CursorText) -> str:
+    """The first quote that is left outside all whole strings."""
+    code = _APOSTROPHE.sub("", cursor.masked(text))
+    return next((mark for mark in code if mark in _QUOTES), "")

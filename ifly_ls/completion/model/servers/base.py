@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from ifly_ls.completion.model.generation import Request, Traits
+from ifly_ls.completion.model.generation import ModelFacts, Request
 from ifly_ls.core.settings import CompletionSettings
 from ifly_ls.net.model_api import ModelApi, ModelError
 from ifly_ls.net.proxies import is_loopback
@@ -21,7 +21,7 @@ class Server(ABC):
         self.naming = {"model": settings.model} if settings.model else {}
 
     @abstractmethod
-    async def traits(self) -> Traits: ...
+    async def traits(self) -> ModelFacts: ...
 
     @abstractmethod
     def call_for(self, request: Request) -> tuple[str, dict[str, Any]]:

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from ifly_ls.completion.model.generation import DEFAULT_WINDOW, Request, Traits
+from ifly_ls.completion.model.generation import DEFAULT_WINDOW, ModelFacts, Request
 from ifly_ls.completion.model.servers.base import Server
 from ifly_ls.completion.prompt.families import FAMILIES, family_named, family_with
 from ifly_ls.net.model_api import ModelError, dig, first_count
@@ -13,7 +13,7 @@ class LlamaCpp(Server):
     default_url = "http://127.0.0.1:8080"
     caches_prompts = shows_control_tokens = True
 
-    async def traits(self) -> Traits:
+    async def traits(self) -> ModelFacts:
         properties = await self.api.optional("/props")
         is_router = properties.get("role") == "router"
         if is_router and not self.naming:
@@ -24,7 +24,7 @@ class LlamaCpp(Server):
         format = family_named(*names)
         if properties and not format and self.settings.format == "auto":
             format = await self._family_in_vocabulary()
-        return Traits(format, _window_in(properties) or DEFAULT_WINDOW)
+        return ModelFacts(format, _window_in(properties) or DEFAULT_WINDOW)
 
     def call_for(self, request: Request) -> tuple[str, dict[str, Any]]:
         body = self.openai_body(request) | {"n_predict": request.max_tokens, "cache_prompt": True}

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ifly_ls.completion.model.generation import DEFAULT_WINDOW, Request, Traits
+from ifly_ls.completion.model.generation import DEFAULT_WINDOW, ModelFacts, Request
 from ifly_ls.completion.model.servers.base import Server
 from ifly_ls.completion.prompt.families import family_named, family_with
 from ifly_ls.net.model_api import ModelError, dig, first_count
@@ -14,7 +14,7 @@ class Ollama(Server):
     default_url = "http://127.0.0.1:11434"
     caches_prompts = True
 
-    async def traits(self) -> Traits:
+    async def traits(self) -> ModelFacts:
         model = self.settings.model
         if not model:
             fix = "Set completion.model to a model that `ollama list` shows."
@@ -32,7 +32,7 @@ class Ollama(Server):
             window = int(chosen[1]) if chosen else DEFAULT_WINDOW
             trained = first_count(dig(about, f"{architecture}.context_length"))
             window = min(window, trained or window)
-        return Traits(format or family_with(template.__contains__), window)
+        return ModelFacts(format or family_with(template.__contains__), window)
 
     def call_for(self, request: Request) -> tuple[str, dict[str, Any]]:
         options: dict[str, Any] = {

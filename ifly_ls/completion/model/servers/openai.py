@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ifly_ls.completion.model.generation import DEFAULT_WINDOW, Request, Traits
+from ifly_ls.completion.model.generation import DEFAULT_WINDOW, ModelFacts, Request
 from ifly_ls.completion.model.servers.base import Server
 from ifly_ls.completion.prompt.families import FAMILIES, family_named
 from ifly_ls.completion.prompt.formats import CHAT
@@ -29,7 +29,7 @@ class OpenAi(Server):
         self._efforts = list(_EFFORTS)
         self._refused: set[str] = set()
 
-    async def traits(self) -> Traits:
+    async def traits(self) -> ModelFacts:
         listed = (await self.api.optional("/models")).get("data")
         models = listed if isinstance(listed, list) else []
         if len(models) > 1:
@@ -41,7 +41,7 @@ class OpenAi(Server):
         format = family_named(self.settings.model, dig(model, "id"), dig(model, "root"))
         if self._takes_suffix and format not in FAMILIES:
             format = "deepseek"
-        return Traits(CHAT if self._is_chat_only else format, window or DEFAULT_WINDOW)
+        return ModelFacts(CHAT if self._is_chat_only else format, window or DEFAULT_WINDOW)
 
     def call_for(self, request: Request) -> tuple[str, dict[str, Any]]:
         body, self._sent_chat = self.openai_body(request), request.is_chat
