@@ -1,16 +1,13 @@
 """The change that the person is likely to make next, and their refusal of it."""
 
-from typing import TYPE_CHECKING
-
 from ifly_ls.commands.table import Call, command
+from ifly_ls.completion.next_edit.offer import Offer
+from ifly_ls.core.errors import Cancelled
 from ifly_ls.core.positions import Position, Range
 from ifly_ls.core.records import Record
 from ifly_ls.core.text import with_lf
 from ifly_ls.syntax.catalogue import canonical
 from ifly_ls.workspace.document import Document
-
-if TYPE_CHECKING:
-    from ifly_ls.completion.next_edit.offers import Offer
 
 
 class NextEditArguments(Record, frozen=True):
@@ -46,7 +43,13 @@ def next_edit(call: Call, arguments: NextEditArguments) -> NextEdits:
     position = call.encoding.from_client(document.lines, arguments.position)
     if reason := _why_off(call, document):
         return NextEdits([], [reason])
-    found = call.session.edit_predictor.predict(call.view, document, position.line)
+    from ifly_ls.completion.next_edit.predictor import predict  # late, since it loads numpy
+
+    def check() -> None:
+        if call.cancelled.is_set():
+            raise Cancelled
+
+    found = predict(call.view, document, position.line, call.session.refused_edits, check)
     return NextEdits([_edit(call, *each) for each in found], call.view.notices)
 
 
@@ -62,7 +65,7 @@ def dismiss_edit(call: Call, arguments: DismissArguments) -> Dismissed:
         call.encoding.column(line, at.character) for at in (edit.range.start, edit.range.end)
     )
     text = line[:start] + with_lf(edit.new_text) + line[end:]
-    call.session.edit_predictor.refusals.add(document.uri, document.lines, row, line, text)
+    call.session.refused_edits.add(document, Offer(edit.file_path, row, line, text))
     return Dismissed()
 
 
@@ -77,7 +80,7 @@ def _why_off(call: Call, document: Document) -> str:
     return ""
 
 
-def _edit(call: Call, document: Document, offer: "Offer") -> Edit:
+def _edit(call: Call, document: Document, offer: Offer) -> Edit:
     head, tail = offer.unchanged_ends
     span = Range(Position(offer.row, head), Position(offer.row, len(offer.line) - tail))
     text = offer.text[head : len(offer.text) - tail].replace("\n", document.newline)

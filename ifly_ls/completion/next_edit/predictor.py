@@ -1,73 +1,107 @@
-"""The next edit for a cursor in a workspace."""
+"""The next edit for a cursor in a workspace: four kinds of offer, and what none of them may do."""
 
-import threading
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, islice
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from ifly_ls.completion.next_edit.codebase import Codebase
-from ifly_ls.completion.next_edit.lessons import MAX_AGE, Example
-from ifly_ls.completion.next_edit.offers import Offer, offers
-from ifly_ls.completion.next_edit.references.verdict import References
+from ifly_ls.completion.next_edit import imports, parameters, renames, replacements
+from ifly_ls.completion.next_edit.changes import Change
+from ifly_ls.completion.next_edit.folder import Folder
+from ifly_ls.completion.next_edit.offer import Offer
 from ifly_ls.completion.next_edit.refusals import Refusals
-from ifly_ls.completion.next_edit.workspace_files import NoOutlineError, Users, WorkspaceFiles
-from ifly_ls.core.errors import InputError
 from ifly_ls.privacy.credentials import holds_hidden
+from ifly_ls.syntax.reading import read
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.edits import EditHistory
 from ifly_ls.workspace.view import WorkspaceView
 
 MAX_OFFERS = 8
+_MAX_AGE = 150  # edited lines after which an edit teaches nothing
 
 
 class NextEdit(NamedTuple):
     document: Document
-    offer: Offer
+    offer: Offer  # its row counts in that document
 
 
-class EditPredictor:
-    def __init__(self) -> None:
-        self.refusals = Refusals()
-        self._references = References()
-        self._users: Users = WeakKeyDictionary()
-        self._lock = threading.Lock()  # for the caches
+def predict(
+    view: WorkspaceView, document: Document, row: int, refusals: Refusals, check: Callable[[], None]
+) -> list[NextEdit]:
+    """`check` raises an error once the request is cancelled."""
+    folder, history = Folder(view, document), view.snapshot.history
+    cursor = row + folder.first_row(document.uri, folder.path)
+    changes = _changes(history, folder)
+    if not changes or not folder.file(folder.path).lines:
+        return []
 
-    def predict(self, view: WorkspaceView, document: Document, row: int) -> list[NextEdit]:
-        history = view.snapshot.history
-        with self._lock:
-            files = WorkspaceFiles(view, document, self._users)
-            examples = _examples(history, files)
-            try:
-                found = offers(examples, Codebase(files), files.path, row, self._references)
-            except NoOutlineError:  # the view has a notice of it
-                return []
-        edits = []
-        for offer in found[:MAX_OFFERS]:
-            try:
-                target = view.document(files.uri_of(offer.path))
-            except InputError:  # it has been deleted since it was indexed
-                continue
-            if target.lines[offer.row : offer.row + 1] != [offer.line] or holds_hidden(offer.line):
-                continue
-            is_dismissed = self.refusals.covers(
-                target.uri, target.lines, offer.row, offer.text, files.has
-            )
-            if not (is_dismissed or _was_undone(offer, target, history)):
-                edits.append(NextEdit(target, offer))
-        return edits
+    def is_wanted(edit: NextEdit) -> bool:
+        target, offer = edit
+        is_current = target.lines[offer.row : offer.row + 1] == [offer.line]
+        if not is_current or holds_hidden(offer.text) or _was_undone(edit, history):
+            return False
+        return not refusals.covers(target, offer, folder.has)
 
+    def wanted(offers: Sequence[Offer]) -> Iterator[tuple[Offer, NextEdit]]:
+        for offer in offers:
+            if found := folder.document_at(offer.path, offer.row):
+                edit = NextEdit(found[0], offer._replace(row=found[1]))
+                if is_wanted(edit):
+                    yield offer, edit
 
-def _was_undone(offer: Offer, target: Document, history: EditHistory) -> bool:
-    written = set(offer.text.split("\n")) - {offer.line, ""}
-    undone = (edit for edit in history.undone if edit.uri == target.uri)
-    return any(edit.after in written and edit.before in (offer.line, None) for edit in undone)
+    edits = dict(islice(wanted(_offers(changes, folder, cursor, check)), MAX_OFFERS))
+    sound = []
+    for _, offers in groupby(edits, key=lambda offer: offer.path):
+        check()
+        sound += _without_syntax_errors(list(offers), folder)
+    return [edits[offer] for offer in sound]
 
 
-def _examples(history: EditHistory, files: WorkspaceFiles) -> list[Example]:
-    """Newest first. A commit ends a task, so the edits before it teach nothing."""
-    recent = [edit for edit in history.shown[-MAX_AGE:] if not edit.is_committed]
-    paths = {uri: files.path_of(uri) for uri in {edit.uri for edit in recent}}
-    return [
-        Example.of(path, edit, age)
-        for age, edit in enumerate(reversed(recent))
-        if (path := paths[edit.uri]) is not None
+def _changes(history: EditHistory, folder: Folder) -> list[Change]:
+    """Newest first. A commit ends a task, and a file closed unsaved has lost its edits."""
+    recent = [edit for edit in history.shown[-_MAX_AGE:] if not edit.is_committed]
+    paths = {uri: folder.path_of(uri) for uri in {edit.uri for edit in recent}}
+    changes = []
+    for age, edit in enumerate(reversed(recent)):
+        if path := paths[edit.uri]:
+            change = Change.of(edit, path, folder.first_row(edit.uri, path), age)
+            lines = folder.file(path).lines
+            if change.row < len(lines) and change.after in ("", lines[change.row]):
+                changes.append(change)
+    return changes
+
+
+def _offers(
+    changes: list[Change], folder: Folder, cursor: int, check: Callable[[], None]
+) -> list[Offer]:
+    """One for each line: of several, the last that is found."""
+    renamed = renames.find(changes, folder, check)
+    # A rename leads to its definition's uses and to nothing else, so it teaches no replacement.
+    explained = {change for rename in renamed for change in rename.changes}
+    others = [change for change in changes if change not in explained]
+    found = [
+        *imports.offers(others, folder),
+        *parameters.offers(changes, folder, check),
+        *replacements.offers(others, folder, cursor),
+        *(offer for rename in reversed(renamed) for offer in rename.offers),
     ]
+    by_line = {(offer.path, offer.row): offer for offer in found}
+    return sorted(by_line.values(), key=lambda offer: offer.order(folder.path, cursor))
+
+
+def _without_syntax_errors(offers: list[Offer], folder: Folder) -> list[Offer]:
+    """Of one file. They are tried together first, which mostly spares a parse for each."""
+    file = folder.file(offers[0].path)
+    texts = {offer.row: offer.text for offer in offers}
+    changed = "\n".join(texts.get(row, line) for row, line in enumerate(file.lines))
+    before, after = read(file.text, file.table.id), read(changed, file.table.id)
+    if after.errors <= before.errors:
+        return offers
+    each = (_without_syntax_errors([offer], folder) for offer in offers if len(offers) > 1)
+    return [offer for sound in each for offer in sound]
+
+
+def _was_undone(edit: NextEdit, history: EditHistory) -> bool:
+    line = edit.offer.line
+    written = set(edit.offer.text.split("\n")) - {line, ""}
+    undone = (each for each in history.undone if each.uri == edit.document.uri)
+    return any(each.after in written and each.before in (line, None) for each in undone)

@@ -1,10 +1,12 @@
 """The offers that the person has dismissed."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from ifly_ls.completion.next_edit.tokens import tokenize
+from ifly_ls.completion.next_edit.changes import TOKEN
+from ifly_ls.completion.next_edit.offer import Offer
+from ifly_ls.workspace.document import Document
 
 _REMEMBERED = 500
 _ENOUGH = 2  # dismissals of one change, on any lines of a folder, after which it is not offered
@@ -21,20 +23,19 @@ class Refusals:
     def __init__(self) -> None:
         self._all: deque[_Refusal] = deque(maxlen=_REMEMBERED)
 
-    def add(self, uri: str, lines: Sequence[str], row: int, line: str, text: str) -> None:
-        refusal = _Refusal(uri, line.strip(), (row, len(lines) - row), _change(line, text))
+    def add(self, document: Document, offer: Offer) -> None:
+        rows = offer.row, len(document.lines) - offer.row
+        refusal = _Refusal(document.uri, offer.line.strip(), rows, _change(offer))
         if refusal not in self._all:
             self._all.append(refusal)
 
-    def covers(
-        self, uri: str, lines: Sequence[str], row: int, text: str, in_folder: Callable[[str], bool]
-    ) -> bool:
-        change = _change(lines[row], text)
+    def covers(self, document: Document, offer: Offer, in_folder: Callable[[str], bool]) -> bool:
+        uri, lines, row, change = document.uri, document.lines, offer.row, _change(offer)
         same = [refusal for refusal in list(self._all) if refusal.change == change]
         if sum(in_folder(refusal.uri) for refusal in same) >= _ENOUGH:
             return True
         for refusal in same:
-            if refusal.uri == uri and "\n" in text:  # an import, wherever it would now go
+            if refusal.uri == uri and "\n" in offer.text:  # an import, wherever it would now go
                 return True
             if refusal.uri == uri:
                 twins = [r for r, line in enumerate(lines) if line.strip() == refusal.line]
@@ -45,7 +46,8 @@ class Refusals:
         return False
 
 
-def _change(line: str, text: str) -> frozenset[str]:
+def _change(offer: Offer) -> frozenset[str]:
     """The tokens that go and come."""
-    old, new = Counter(tokenize(line).texts), Counter(tokenize(text).texts)
+    old, new = (Counter(map(str.strip, TOKEN.findall(text))) for text in (offer.line, offer.text))
+    del old[""], new[""]
     return frozenset({*(f"-{token}" for token in old - new), *(f"+{token}" for token in new - old)})

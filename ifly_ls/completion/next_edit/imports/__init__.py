@@ -1,1 +1,0 @@
-"""The import, `using` or `#include` for a name that was just used."""

@@ -1,1 +1,0 @@
-"""Rules: each carries one kind of change over to other lines."""

@@ -1,1 +1,0 @@
-from tests.support.lsp import editor, shared_editor  # noqa: F401
