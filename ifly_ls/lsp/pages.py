@@ -42,13 +42,17 @@ class Pages:
         self._hit_pages[uri] = _HitPage(origin, rows, hits)
         return uri
 
-    def write_matches(self, name: str, matches: list[Hit], notices: list[str]) -> str:
+    def write_matches(self, name: str, groups: dict[str, list[Hit]], notices: list[str]) -> str:
         """`name` must be of a language for which the editor asks us for code actions."""
-        head = ["The code action on a row goes to it.", *notices, ""]
-        lines = [f"{m['filePath']}:{m['row']}: {m['text'].strip()}" for m in matches]
-        uri = self.write(name, "".join(f"{' '.join(line.splitlines())}\n" for line in head + lines))
-        rows = list(range(len(head), len(head) + len(lines)))
-        self._hit_pages[uri] = _HitPage(None, rows, matches)
+        lines = ["The code action on a row goes to it.", *notices]
+        rows, hits = list[int](), list[Hit]()
+        for heading, matches in groups.items():
+            lines += ["", f"# {heading}"]
+            rows += range(len(lines) - 1, len(lines) + len(matches))
+            hits += [matches[0], *matches]  # a heading leads to its first row
+            lines += [f"{m['filePath']}:{m['row']}: {m['text'].strip()}" for m in matches]
+        uri = self.write(name, "".join(f"{' '.join(line.splitlines())}\n" for line in lines))
+        self._hit_pages[uri] = _HitPage(None, rows, hits)
         return uri
 
     def hit_at(self, uri: str, line: int) -> dict[str, Any] | None:

@@ -1,9 +1,10 @@
 """Which commands are tools, and their results as the short text that an agent reads."""
 
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import Any, NamedTuple
 
+from ifly_ls.commands import reference_groups
 from ifly_ls.knowledge.templates import fenced
 from ifly_ls.search.preview import clipped, preview
 
@@ -11,7 +12,7 @@ LONGEST_ANSWER = 20_000  # characters: about 5,000 tokens, which no client cuts 
 _LONGEST_NOTES = 2000
 _BUDGET = LONGEST_ANSWER - _LONGEST_NOTES - 300  # of the answer itself, less its closing words
 _PREVIEW_ROWS = (14, 8, 4, 1)  # per hit; the most with which a page fits
-_MOST_DEFINITIONS = 20
+_MOST_DECLARATIONS = 20  # of definitions, and of implementations
 _READ_WIDTH = 2000  # characters of one row
 _URI = " `uri` may be a path relative to the root."
 _POSITIONS = " Lines and characters count from 0."
@@ -104,15 +105,24 @@ def _matches(show: Callable[[list[Result]], str]) -> Callable[[Result], str]:
 
 
 def _references(show: Callable[[list[Result]], str]) -> Callable[[Result], str]:
-    def with_definitions(page: Result) -> str:
-        shown, count = page["definitions"][:_MOST_DEFINITIONS], len(page["definitions"])
-        more = f"\n… of {count}; ask for Type.name to pick one." * (count > len(shown))
-        head = f"Definitions:\n{show(shown)}{more}\n\n" * (count > 0 and page["currentPage"] == 1)
+    def declared(heading: str, matches: list[Result]) -> str:
+        text = f"{heading}:\n{show(matches[:_MOST_DECLARATIONS])}\n"
+        if len(matches) > _MOST_DECLARATIONS:
+            text += f"… of {len(matches)}; ask for Type.name to pick one.\n"
+        return f"{text}\n"
+
+    def used(matches: list[Result]) -> str:
+        groups = reference_groups.uses(matches).items()
+        return "\n\n".join(f"{heading}:\n{show(group)}" for heading, group in groups)
+
+    def in_groups(page: Result) -> str:
+        groups = reference_groups.declarations(page) if page["currentPage"] == 1 else {}
+        head = "".join(starmap(declared, groups.items()))
         if not page["matches"]:
             return head + _paged(page, [], show, "uses")
-        return _paged(page, page["matches"], lambda uses: f"{head}Uses:\n{show(uses)}", "uses")
+        return _paged(page, page["matches"], lambda matches: head + used(matches), "uses")
 
-    return with_definitions
+    return in_groups
 
 
 def _file(file: Result) -> str:

@@ -46,9 +46,8 @@ class Needs:
     """What a folder takes from its workspace."""
 
     settings: Callable[[Path], Settings]
-    model: Callable[
-        [EmbeddingModel | None], EmbeddingModel | None
-    ]  # from the one in use, the one to use now
+    # From the model in use, the one to use now.
+    model: Callable[[EmbeddingModel | None], EmbeddingModel | None]
     report: Report
     indexed: Callable[[FolderState, FolderState], None]  # before and after an update
     watch: bool  # else the folder is indexed only when asked

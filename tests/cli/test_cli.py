@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from ifly_ls.core.folders import cache_folder, config_file
+from tests.editors.shop import CARRIERS
 from tests.support.git_host import git
 from tests.support.lsp import eventually, has_ended
 from tests.support.workspace import PROGRAM, cli, cli_json, write
@@ -18,7 +19,7 @@ from tests.support.workspace import PROGRAM, cli, cli_json, write
 FILES = {
     "net/retry.py": "def retry_request(request):\n    return request.again('\x1b[2J')\n",
     "net/client.py": "from net.retry import retry_request\n\nclass Client:\n    def get(s): pass\n",
-    "blob.py": b"\0\1",
+    "blob.py": bytes(range(8)),
 }
 posix = pytest.mark.skipif(os.name == "nt", reason="needs terminals and signals")
 
@@ -170,6 +171,25 @@ def test_a_file_cannot_drive_the_terminal(root, words):
     write(root, {"alarm\x1b]0;name\x07.py": "def alarm(a='\x1b]0;text\x07\x9b2J'):\n    alarm()\n"})
     screen = on_a_terminal(root, *words.split())
     assert "alarm" in screen and not any(sign in screen for sign in ("\x1b]", "\x07", "\x9b"))
+
+
+def test_references_come_under_headings_that_a_pipe_does_not_get(root):
+    write(root, CARRIERS)
+    words = [*PROGRAM, "references", "Carrier.dispatch"]
+    both = subprocess.check_output(words, cwd=root, text=True, stderr=subprocess.STDOUT)
+    shown = [row.removeprefix("shop/carriers.py:").partition(":")[0] for row in both.splitlines()]
+    assert shown == [
+        "Definitions",
+        "2",
+        "Implementations",
+        "6",
+        "Uses",
+        "10",
+        "Possible uses",
+        "11",
+    ]
+    piped = cli("references", "Carrier.dispatch", cwd=root).stdout.splitlines()
+    assert [row.split(":")[1] for row in piped] == ["2", "6", "10", "11"]
 
 
 def test_a_pipe_gets_the_text_as_it_is(root):

@@ -50,3 +50,20 @@ SENTENCE = "wait twice as long after each failure"
 HIT_PAGE = "https://git.example/acme/shop/blob/main/shop/network.py#L6-L13"
 
 BILLING = {"tax.py": "RATE = 0.2\n\n\ndef value_added_tax(amount):\n    return amount * RATE\n"}
+
+# `Carrier.dispatch` has a definition, an implementation, a sure use and a possible one.
+CARRIERS = {
+    "shop/carriers.py": """\
+class Carrier:
+    def dispatch(self): ...
+
+
+class Ferry(Carrier):
+    def dispatch(self): return "by sea"
+
+
+def send(carrier: Carrier, unknown):
+    carrier.dispatch()
+    unknown.dispatch()
+"""
+}

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from tests.editors.helix import helix, languages_file
-from tests.editors.shop import HIT_PAGE, SENTENCE, SUGGESTED, TYPED
+from tests.editors.shop import CARRIERS, HIT_PAGE, SENTENCE, SUGGESTED, TYPED
 from tests.editors.terminal import eventually
 from tests.support.git_host import git
 from tests.support.tools import need
+from tests.support.workspace import write
 
 
 @pytest.fixture
@@ -53,11 +54,25 @@ def test_similar_code_and_the_actions_on_its_hits(editor):
     editor.sees("<文件依赖结构信息>")
 
 
+def test_references_come_in_groups(editor, desk):
+    write(desk.project, CARRIERS)
+    editor.command("open shop/carriers.py")
+    editor.type("2Gfpl")
+    editor.choose_action("ifly: Find references")
+    for row in ("6  # Implementations", "9  # Uses", "12  # Possible uses"):
+        editor.sees(row)
+    editor.sees("13  shop/carriers.py:11: unknown.dispatch()")
+    editor.type("7G")
+    editor.choose_action("Go to this hit")
+    editor.sees("NOR   shop/carriers.py")
+    editor.sees("sel  6:")
+
+
 def test_references_text_the_map_and_a_question(editor, desk):
     editor.type("5Gf_l")
     editor.choose_action("ifly: Find references")
     editor.sees("shop/ledger.py:6: def find_order")
-    editor.type("3G")
+    editor.type("4G")
     editor.choose_action("Go to this hit")
     editor.sees("NOR   shop/ledger.py")
     editor.choose_action("ifly: Find this text everywhere")

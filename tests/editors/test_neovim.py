@@ -1,10 +1,11 @@
 import pytest
 
 from tests.editors.neovim import Neovim, neovim
-from tests.editors.shop import BILLING, HIT_PAGE, SENTENCE, SUGGESTED, TYPED
+from tests.editors.shop import BILLING, CARRIERS, HIT_PAGE, SENTENCE, SUGGESTED, TYPED
 from tests.editors.terminal import eventually
 from tests.support.git_host import GitHost, git
 from tests.support.team_server import TeamServer
+from tests.support.workspace import write
 
 
 @pytest.fixture
@@ -140,6 +141,21 @@ def test_exact_text_references_and_the_map(editor):
     editor.command("Ifly map shop/ledger.py")
     editor.sees("def record(self, order, event)")
     assert editor.evaluate("search('with_backoff')") == 0
+
+
+def test_references_say_what_each_row_is(editor, desk):
+    write(desk.project, CARRIERS)
+    editor.command("edit shop/carriers.py")
+    editor.command("Ifly references Carrier.dispatch")
+    editor.comes_to(
+        "map(getqflist(), 'v:val.text')",
+        [
+            "definition: def dispatch(self): ...",
+            'implementation: def dispatch(self): return "by sea"',
+            "call: carrier.dispatch()",
+            "possible call: unknown.dispatch()",
+        ],
+    )
 
 
 def test_without_a_chat_model_a_question_gives_its_prompt(editor, desk):

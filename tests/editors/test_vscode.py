@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors.conftest import new_desk
-from tests.editors.shop import BILLING, FILES, HIT_PAGE, SENTENCE, SUGGESTED, TYPED
+from tests.editors.shop import BILLING, CARRIERS, FILES, HIT_PAGE, SENTENCE, SUGGESTED, TYPED
 from tests.editors.terminal import eventually
 from tests.editors.vscode import vscode
 from tests.support.git_host import GitHost, git
@@ -35,6 +35,7 @@ NOTEBOOK = {
     ],
 }
 OTHER_FOLDER = BILLING | {
+    **CARRIERS,
     "backup.sh": 'tar czf "backup-$(date).tgz" invoices\n',
     "NOTES.md": "# Tax\n\nValue added tax is charged on every invoice.\n",
     "long.py": "".join(f"value_{n} = {n}\n" for n in range(200))
@@ -72,7 +73,7 @@ def window(tmp_path_factory, vsix, team):
         code.search("with_backoff", "network.py")  # the list fills when the first index is there
         code.keys.press("Escape")
         code.run("ifly: Reindex the Workspace")
-        expect(code.toasts).to_contain_text("12 files indexed")
+        expect(code.toasts).to_contain_text("13 files indexed")
         code.desk, code.workspace, code.books = desk, workspace, folder / "books"
         yield code
 
@@ -93,7 +94,7 @@ def code(window, tmp_path):
         window.set_settings(settings)
     if changed or has_other_settings:
         window.run("ifly: Reindex the Workspace")
-        expect(window.toasts).to_contain_text("12 files indexed")
+        expect(window.toasts).to_contain_text("13 files indexed")
 
 
 def test_a_suggestion_is_accepted_and_has_its_prompt(code):
@@ -235,6 +236,18 @@ def test_filters_exact_searches_and_messages(code):
     code.keys.press("Escape")
     code.run("ifly: Show the Project's Map")
     expect(code.text).to_contain_text("find_order")
+
+
+def test_references_come_in_groups(code):
+    code.close_all()
+    code.run("ifly: Find References")
+    code.box.get_by_placeholder("name, or Type.name").fill("Carrier.dispatch")
+    rows = [r":2 .*definition", r":6 .*implementation", r":10 .*call", r":11 .*possible use"]
+    expect(code.rows).to_have_text(list(map(re.compile, rows)))
+    headings = code.rows.locator(".quick-input-list-separator")
+    expect(headings).to_have_text(["Definitions", "Implementations", "Uses", "Possible uses"])
+    code.keys.press("Enter")
+    expect(code.cursor).to_contain_text("Ln 2, Col 9")
 
 
 def test_the_status_has_the_notices_and_a_message_leads_to_its_setting(code):

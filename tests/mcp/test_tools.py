@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from mcp import Client, StdioServerParameters
 
 from ifly_ls.mcp.tools import LONGEST_ANSWER
+from tests.editors.shop import CARRIERS
 from tests.support.git_host import GitHost
 from tests.support.workspace import PROGRAM
 
@@ -66,6 +67,19 @@ async def test_an_agent_searches_outlines_and_gathers(user):
             user.write({f"new{number}/fresh.py": f"def written_by_the_agent{number}(): ...\n"})
             found = await use("grep", pattern="written_by_the_agent", locationsOnly=True)
             assert f"new{number}/fresh.py:1 written_by_the_agent{number}" in found
+
+
+async def test_references_come_in_groups(user):
+    user.write(CARRIERS)
+    async with agent(user) as (_, use):
+        assert await use("references", symbol="Carrier.dispatch", locationsOnly=True) == (
+            "Definitions:\nshop/carriers.py:2 Carrier.dispatch\n\n"
+            "Implementations:\nshop/carriers.py:6 Ferry.dispatch\n\n"
+            "Uses:\nshop/carriers.py:10 send\n\n"
+            "Possible uses:\nshop/carriers.py:11 send\n\nUses 1-2 of 2."
+        )
+        second = await use("references", symbol="Carrier.dispatch", pageSize=1, currentPage=2)
+        assert second.startswith("Possible uses:\n")
 
 
 async def test_answers_fit_and_say_how_to_get_the_rest(user):

@@ -69,6 +69,20 @@ def test_search_grep_and_read_count_the_same_rows(ask, root):
     assert (match["row"], match["cell"]) == (10, 3)
 
 
+def test_references_say_their_cells(tmp_path):
+    cells = [
+        "class Gauge:\n    def read_level(self): ...",
+        "class Buoy(Gauge):\n    def read_level(self): ...",
+        "Gauge().read_level()",
+        "def poll(thing):\n    thing.read_level()",
+    ]
+    write(tmp_path, {"a.ipynb": notebook([("code", cell) for cell in cells])})
+    with indexed(tmp_path) as ask:
+        page = ask("ifly.references", symbol="Gauge.read_level")
+    assert [match["cell"] for match in page["definitions"] + page["implementations"]] == [1, 2]
+    assert [(match["cell"], match["sure"]) for match in page["matches"]] == [(3, True), (4, False)]
+
+
 def test_another_kernel_is_not_python_and_a_broken_file_says_why(ask):
     assert ask("ifly.search", query="phase")["content"][0]["language"] == "notebook"
     (skipped,) = ask("ifly.status")["skipped"]

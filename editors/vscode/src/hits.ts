@@ -29,6 +29,7 @@ export interface Match {
   text: string;
   symbol: string | null;
   kind?: string;
+  sure?: boolean;
 }
 
 export interface HitAction extends vscode.QuickInputButton {

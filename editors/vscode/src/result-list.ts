@@ -102,7 +102,7 @@ export class ResultList {
       await this.filling.done;
     }
     const { items, activeItems } = this.pick;
-    const item = activeItems.find((item) => items.includes(item)) ?? items[0];
+    const item = activeItems.find((item) => items.includes(item)) ?? items.find(isRow);
     const location = item?.location;
     if (this.isOpen && item?.more) {
       this.fill(item.more, items.indexOf(item));
@@ -111,6 +111,8 @@ export class ResultList {
     }
   }
 }
+
+const isRow = ({ kind }: Item) => kind !== vscode.QuickPickItemKind.Separator;
 
 function listed({ items, notices, ready }: Results, narrows: boolean): Item[] {
   const notes = ready && !items.length ? ["Nothing found.", ...notices] : notices;

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { Filter, languages, matching, repositories } from "./filters";
 import { Hit, Match } from "./hits";
 import { activeEditor, currentPlace, Place, selectedPlace } from "./places";
-import { hitItem, matchItem, ResultList, Results } from "./result-list";
+import { hitItem, Item, matchItem, ResultList, Results } from "./result-list";
 import { Server } from "./server";
 
 /** A search that runs as the user types. */
@@ -13,6 +13,15 @@ interface SearchBox {
   placeholder: string;
   filters: Filter[];
   find(text: string, cancel: vscode.CancellationToken): Promise<Results>;
+}
+
+interface MatchPage {
+  definitions?: Match[];
+  implementations?: Match[];
+  matches: Match[];
+  total: number;
+  ready: boolean;
+  notices: string[];
 }
 
 const MOST_HITS = 30;
@@ -25,6 +34,20 @@ async function hits(server: Server, command: string, argument: object, cancel: v
   return { items: content.map(hitItem), ready, notices };
 }
 
+/** Each group under a heading. Rows say theirs too, since a narrowed list loses its headings. */
+function referenceItems({ definitions = [], implementations = [], matches }: MatchPage): Item[] {
+  const as = (kind: string) => (match: Match) => ({ ...match, kind });
+  const groups = {
+    Definitions: definitions.map(as("definition")),
+    Implementations: implementations.map(as("implementation")),
+    Uses: matches.filter(({ sure }) => sure),
+    "Possible uses": matches.filter(({ sure }) => !sure).map(as("possible use")),
+  };
+  return Object.entries(groups).flatMap(([label, group]) =>
+    group.length ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...group.map(matchItem)] : [],
+  );
+}
+
 async function matches(
   server: Server,
   command: string,
@@ -32,10 +55,8 @@ async function matches(
   cancel: vscode.CancellationToken,
   pageSize = MOST_MATCHES,
 ): Promise<Results> {
-  type Page = { definitions?: Match[]; matches: Match[]; total: number; ready: boolean; notices: string[] };
-  const page = await server.execute<Page>(command, { ...argument, pageSize }, cancel);
-  const definitions = (page.definitions ?? []).map((match) => ({ ...match, kind: "definition" }));
-  const items = [...definitions, ...page.matches].map(matchItem);
+  const page = await server.execute<MatchPage>(command, { ...argument, pageSize }, cancel);
+  const items = page.definitions ? referenceItems(page) : page.matches.map(matchItem);
   if (page.matches.length < page.total) {
     items.push({
       label: "$(ellipsis) Show more",

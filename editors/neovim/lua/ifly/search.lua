@@ -123,24 +123,33 @@ function M.similar(place)
   show('ifly.similar', argument, 'similar code', open_quickfix)
 end
 
+--- What stands before a match's text. Only references have `kind` and `sure`.
+local function tag_of(match)
+  local kind = match.kind ~= 'other' and match.kind or nil
+  return match.sure == false and 'possible ' .. (kind or 'use') or kind
+end
+
 local function show_matches(command, argument, title)
   server.execute(command, argument, function(result, client)
     local items = {}
-    local function add(match, kind)
+    local function add(match, tag)
       local cut = match.textStart or 0
       table.insert(items, {
         bufnr = vim.uri_to_bufnr(match.uri),
         module = match.filePath,
         lnum = match.row,
         col = cut + vim.str_byteindex(match.text, client.offset_encoding, match.range.start.character - cut, false) + 1,
-        text = (kind and kind ~= 'other' and kind .. ': ' or '') .. vim.trim(match.text),
+        text = (tag and tag .. ': ' or '') .. vim.trim(match.text),
       })
     end
     for _, definition in ipairs(result.definitions or {}) do
       add(definition, 'definition')
     end
+    for _, implementation in ipairs(result.implementations or {}) do
+      add(implementation, 'implementation')
+    end
     for _, match in ipairs(result.matches) do
-      add(match, type(match.kind) == 'string' and match.kind)
+      add(match, tag_of(match))
     end
     if #items == 0 then
       return nothing_found(result)

@@ -5,6 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from ifly_ls.commands.reference_groups import Match, all_groups
 from ifly_ls.commands.table import Call, execute
 from ifly_ls.commands.web_url import Rows
 from ifly_ls.core.errors import IflyError
@@ -47,26 +48,26 @@ def find_similar(editor: Editor, call: Call, place: Place) -> None:
 @action("references", Place)
 def find_references(editor: Editor, call: Call, place: Place) -> None:
     result = execute(call, "ifly.references", place.cursor | {"pageSize": _MOST_MATCHES})
-    _show_matches(editor, "references.md", result, result["definitions"])
+    _show_matches(editor, "references.md", result, all_groups(result))
 
 
 @action("grep", Place)
 def find_text(editor: Editor, call: Call, place: Place) -> None:
     argument = {"pattern": _text_at(call, place), "word": not place.is_selection}
     result = execute(call, "ifly.grep", argument | {"pageSize": _MOST_MATCHES})
-    _show_matches(editor, "matches.md", result, [])
+    _show_matches(editor, "matches.md", result, {"Matches": result["matches"]})
 
 
 def _show_matches(
-    editor: Editor, name: str, result: dict[str, Any], definitions: list[dict[str, Any]]
+    editor: Editor, name: str, result: dict[str, Any], groups: dict[str, list[Match]]
 ) -> None:
     matches, notices = result["matches"], result["notices"]
-    if not (definitions or matches):
+    if not any(groups.values()):
         raise IflyError(" ".join(["Nothing was found.", *notices]))
     if len(matches) < result["total"]:
         part = f"These are the first {len(matches):,} of {result['total']:,}"
         notices = [*notices, f"{part}; `ifly-ls grep` and `ifly-ls references` print all."]
-    editor.show(editor.pages.write_matches(name, definitions + matches, notices))
+    editor.show(editor.pages.write_matches(name, groups, notices))
 
 
 def _text_at(call: Call, place: Place) -> str:
