@@ -48,7 +48,7 @@ def offers(changes: Sequence[Change], folder: Folder) -> Iterator[Offer]:
             return  # what is half typed may turn out to declare the name
         # A name that several files use without an import is built in, or comes in by itself.
         lacking = sum(_lacks(name, path, codebase) for path in users[:_USERS_ASKED])
-        if lacking > max(votes.total(), 1) or _is_visible(origin, file, outline, folder):
+        if lacking > max(votes.total() // 2, 1) or _is_visible(origin, file, outline, folder):
             continue
         resolver = imports.resolver_for(file.table.id, folder.project)
         if module := module_name(name, origin, file.path, outline, file.table, resolver):

@@ -159,7 +159,7 @@ def _adapted(
     for index, (name, is_optional, is_keyword) in enumerate(new):
         if name not in values and (is_optional or name in old_names):
             continue
-        if name not in values and not is_bound(name):
+        if name not in values and (name in given or not is_bound(name)):
             return None
         if len(first) == index and not is_keyword:
             first.append(values.get(name, name))

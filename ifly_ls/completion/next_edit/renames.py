@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ifly_ls.completion.next_edit.changes import Change, diff, swapped_names, tokenize
+from ifly_ls.completion.next_edit.changes import Change, diff, swapped_names, tokenize, words
 from ifly_ls.completion.next_edit.folder import Folder
 from ifly_ls.completion.next_edit.offer import Offer
 from ifly_ls.syntax import references
 from ifly_ls.syntax.codebase import Codebase
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.naming import WORD
-from ifly_ls.syntax.outline import Outline, Symbol
+from ifly_ls.syntax.outline import Kind, Outline, Symbol
 from ifly_ls.syntax.references import Target, Use
 
 _MAX_PAIRS = 3  # of an old and a new name, the most recent ones
@@ -34,7 +34,9 @@ def find(changes: Sequence[Change], folder: Folder, check: Callable[[], None]) -
         for old, new, column in (
             swapped_names(change.before, change.after, table) if table.grammar else ()
         ):
-            swaps[old, new].append((change, column))
+            # A name that has only moved is not renamed, and `_` discards a value.
+            if _count(old, change.after) < _count(old, change.before) and new != "_":
+                swaps[old, new].append((change, column))
     found = []
     for (old, new), places in islice(swaps.items(), _MAX_PAIRS):
         made = [change for change in changes if _brings_in(change, old, new)]
@@ -50,8 +52,11 @@ def find(changes: Sequence[Change], folder: Folder, check: Callable[[], None]) -
 
 
 def _brings_in(change: Change, old: str, new: str) -> bool:
-    before, after = WORD.findall(change.before), WORD.findall(change.after)
-    return old in before and after.count(new) > before.count(new)
+    return _count(old, change.before) > 0 and _count(new, change.after) > _count(new, change.before)
+
+
+def _count(name: str, line: str) -> int:
+    return WORD.findall(line).count(name)
 
 
 def _renamed(
@@ -62,15 +67,19 @@ def _renamed(
     offset = code.offset(change.row, column)
     if not (target := references.target_at(codebase, change.path, offset)):
         return None
+    # A variable that gets another value or type along with its name is another variable.
+    is_replaced = bool(words(change.before) - words(change.after) - {target.name})
     if target.local:
         local, rival = target.local[1], code.local(new, offset)
-        is_assigned_elsewhere = rival is not None and rival.scope == local.scope
-        return target if local.at == offset and not is_assigned_elsewhere else None
-    definition = codebase.declarations(change.path, target.name).get(offset)
-    if not definition:
+        is_other = (rival and rival.scope == local.scope) or (is_replaced and local.kind == "local")
+        return target if local.at == offset and not is_other else None
+    if not (definition := codebase.declarations(change.path, target.name).get(offset)):
         return None
+    symbol = codebase.symbol(definition)
     is_new = any(e[:2] == change[:2] and not e.before for e in changes)
-    if _is_copy(codebase.symbol(definition), is_new, codebase.outline(change.path)):
+    if is_replaced and symbol.kind in (Kind.FIELD, Kind.VARIABLE):
+        return None
+    if _is_copy(symbol, is_new, codebase.outline(change.path)):
         return None
     return references.with_relatives(codebase, target)
 

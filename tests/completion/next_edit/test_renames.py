@@ -253,6 +253,15 @@ def test_accepting_every_offer_completes_a_rename(project, text):
     assert person.accept_all() == archive(after.replace("§", "amount"))
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("out, err", "_, err"), ("out, err = read()", "size, err = stat()"), ("a, b", "c, a")],
+)
+def test_a_variable_that_is_dropped_replaced_or_moved_is_not_renamed(project, old, new):
+    person = project("-- a.py --\ndef f(a, b):\n    out, err = read()\n    return out[a]\n")
+    assert person.edit("a.py", old, new) == []
+
+
 def test_a_pasted_copy_that_gets_its_own_name_leaves_the_uses_alone(project):
     original = "def total():\n    return 1\n"
     person = project(f"-- a.py --\n{original}print(total())\n")
