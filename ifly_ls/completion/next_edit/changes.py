@@ -12,6 +12,7 @@ from ifly_ls.syntax.naming import WORD
 from ifly_ls.workspace.edits import LineEdit
 
 TOKEN = re.compile(rf"{WORD.pattern}|\s+|.")
+RECENT = 6  # edited lines after which a rename, a parameter or a new name is left as it is
 
 
 class Change(NamedTuple):

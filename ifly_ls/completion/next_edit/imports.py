@@ -9,7 +9,7 @@ from itertools import islice
 from rapidfuzz.distance import Prefix
 
 from ifly_ls.completion.next_edit.candidates import File
-from ifly_ls.completion.next_edit.changes import Change, is_name, tokenize, words
+from ifly_ls.completion.next_edit.changes import RECENT, Change, is_name, tokenize, words
 from ifly_ls.completion.next_edit.folder import Folder
 from ifly_ls.completion.next_edit.offer import Offer
 from ifly_ls.syntax import imports
@@ -19,7 +19,6 @@ from ifly_ls.syntax.project import Project
 from ifly_ls.syntax.resolvers.placement import Placement
 from ifly_ls.syntax.resolvers.writing import HEADER_ENDING, NewImport, Origin, module_name
 
-_LAST_LINES = 6  # edited lines whose names count as just used
 _MAX_NAMES = 6
 _MAX_ROWS = 30  # a name on more lines of the file is no newcomer
 _USERS_LISTED = 100
@@ -44,7 +43,7 @@ def offers(changes: Sequence[Change], folder: Folder) -> Iterator[Offer]:
         code, outline = codebase.code(file.path), codebase.outline(file.path)
         if not _is_unbound(name, file.path, code.offset(row, column), codebase):
             continue
-        if code.errors > folder.codebase(changes[:_LAST_LINES]).code(file.path).errors:
+        if code.errors > folder.codebase(changes).code(file.path).errors:
             return  # what is half typed may turn out to declare the name
         # A name that several files use without an import is built in, or comes in by itself.
         lacking = sum(_lacks(name, path, codebase) for path in users[:_USERS_ASKED])
@@ -60,7 +59,7 @@ def _newcomers(file: File, changes: Sequence[Change]) -> Iterator[tuple[str, int
     """The names in the last edits that no untouched code of the file has, with their places."""
     own = [change for change in changes if change.path == file.path and change.after]
     earlier, seen = {change.row: change.before for change in own}, set()
-    for change in (change for change in own if change.age < _LAST_LINES):
+    for change in (change for change in own if change.age < RECENT):
         for name, column in reversed(_bare_names(change.after, file)):
             if name not in seen and len(name) > 1:
                 seen.add(name)
@@ -120,6 +119,8 @@ def _unimported(name: str, users: Sequence[str], folder: Folder, file: File) -> 
 
 def _is_unbound(name: str, path: str, offset: int, codebase: Codebase) -> bool:
     code, outline = codebase.code(path), codebase.outline(path)
+    if offset not in code.occurrences(name, offset, offset + len(name)):
+        return False  # it is in a comment or a string of several lines
     if code.role(offset) not in ("name", "shorthand") or code.local(name, offset) is not None:
         return False
     resolver = imports.resolver_for(outline.language, codebase.project)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from ifly_ls.completion.next_edit.changes import Change, swapped_names
+from ifly_ls.completion.next_edit.changes import RECENT, Change, swapped_names
 from ifly_ls.completion.next_edit.folder import Folder
 from ifly_ls.completion.next_edit.offer import Offer
 from ifly_ls.syntax import reading, references
@@ -48,10 +48,11 @@ def _changed_headers(
     changes: Sequence[Change], folder: Folder
 ) -> Iterator[tuple[str, Symbol, list[Change]]]:
     """The functions whose lists of parameters were edited, each with those edits."""
+    likely = [change for change in changes if _may_change_a_list(change, folder)]
+    if not likely or likely[0].age >= RECENT:  # which spares most keystrokes a parse
+        return
     seen = set()
-    for change in changes:
-        if not _may_change_a_list(change, folder):  # which spares most keystrokes a parse
-            continue
+    for change in likely:
         file = folder.file(change.path)
         code = reading.read(file.text, file.table.id)
         symbols = reading.outline(file.text, file.table.id, file.path).symbols
@@ -73,14 +74,14 @@ def _changed_headers(
 
 def _may_change_a_list(change: Change, folder: Folder) -> bool:
     file, before, after = folder.file(change.path), change.before, change.after
-    if not file.table.grammar:
+    is_in_list = file.line(change.row - 1).rstrip().endswith((",", "("))
+    if not file.table.grammar or not (is_in_list or "(" in before):
         return False
-    if file.line(change.row - 1).rstrip().endswith((",", "(")):
-        return True
-    if not after or "(" not in before:
-        return False
+    if not (before and after):
+        return is_in_list
     is_resized = before.count(",") != after.count(",") or before.count("()") != after.count("()")
-    is_renamed = any(at > before.index("(") for *_, at in swapped_names(before, after, file.table))
+    start = 0 if is_in_list else before.index("(")
+    is_renamed = any(at >= start for *_, at in swapped_names(before, after, file.table))
     return is_resized or is_renamed or sorted(before) == sorted(after)
 
 

@@ -60,10 +60,10 @@ def _changes(history: EditHistory, folder: Folder) -> list[Change]:
     """Newest first. A commit ends a task, and a file closed unsaved has lost its edits."""
     recent = [edit for edit in history.shown[-_MAX_AGE:] if not edit.is_committed]
     paths = {uri: folder.path_of(uri) for uri in {edit.uri for edit in recent}}
-    changes = []
-    for age, edit in enumerate(reversed(recent)):
+    changes: list[Change] = []
+    for edit in reversed(recent):
         if path := paths[edit.uri]:
-            change = Change.of(edit, path, folder.first_row(edit.uri, path), age)
+            change = Change.of(edit, path, folder.first_row(edit.uri, path), age=len(changes))
             lines = folder.file(path).lines
             if change.row < len(lines) and change.after in ("", lines[change.row]):
                 changes.append(change)

@@ -8,7 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ifly_ls.completion.next_edit.changes import Change, diff, swapped_names, tokenize, words
+from ifly_ls.completion.next_edit.changes import (
+    RECENT,
+    Change,
+    diff,
+    swapped_names,
+    tokenize,
+    words,
+)
 from ifly_ls.completion.next_edit.folder import Folder
 from ifly_ls.completion.next_edit.offer import Offer
 from ifly_ls.syntax import references
@@ -35,11 +42,14 @@ def find(changes: Sequence[Change], folder: Folder, check: Callable[[], None]) -
             swapped_names(change.before, change.after, table) if table.grammar else ()
         ):
             # A name that has only moved is not renamed, and `_` discards a value.
-            if _count(old, change.after) < _count(old, change.before) and new != "_":
+            is_gone = _count(old, change.after) < _count(old, change.before)
+            if is_gone and new != "_" and _brings_in(change, old, new):
                 swaps[old, new].append((change, column))
     found = []
     for (old, new), places in islice(swaps.items(), _MAX_PAIRS):
         made = [change for change in changes if _brings_in(change, old, new)]
+        if made[0].age >= RECENT:
+            continue
         codebase, uses = folder.codebase(made), dict[Use, Target]()
         for change, column in reversed(places):
             check()

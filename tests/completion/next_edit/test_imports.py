@@ -280,6 +280,11 @@ def due(order):
     assert person.edit("bill.py", "pass", line) == []
 
 
+def test_no_import_for_a_word_in_a_docstring(project):
+    person = project('-- lib.py --\ndef build(): ...\n-- a.py --\n"""One.\n\nTwo.\n"""\n')
+    assert person.edit("a.py", "Two.", "We build it.") == []
+
+
 @pytest.mark.parametrize(
     ("path", "typed"),
     [
