@@ -1,6 +1,7 @@
 """The one coordinator: it takes a request through context, retrieval and prompt to a suggestion.
 
-A suggestion is the rest of the last one, the model's, or the local one.
+A suggestion is the rest of the last one, a model server's, or the ranker's, with the built-in
+model or without it.
 """
 
 import threading
@@ -9,7 +10,10 @@ from concurrent import futures
 from dataclasses import dataclass
 from functools import partial
 
+from ifly_ls.completion.builtin import mixing
+from ifly_ls.completion.builtin.service import BUILTIN, BuiltinService
 from ifly_ls.completion.context.cache import ContextCache
+from ifly_ls.completion.local.decoding import Predict, from_repository
 from ifly_ls.completion.local.suggester import LocalSuggester
 from ifly_ls.completion.model.client import ModelClient
 from ifly_ls.completion.model.model import uses_model
@@ -21,9 +25,10 @@ from ifly_ls.completion.prompt.prompt import Prompt
 from ifly_ls.completion.request import CompletionRequest, Suggestion, TriggerKind
 from ifly_ls.completion.retrieval.retriever import RetrievalResult, Retriever
 from ifly_ls.core import metrics
-from ifly_ls.core.errors import Cancelled
+from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.core.positions import Position
 from ifly_ls.core.settings import Format, Settings
+from ifly_ls.index.reader import IndexReader
 from ifly_ls.net.model_api import ModelError
 from ifly_ls.syntax.catalogue import canonical
 from ifly_ls.workspace.document import Document
@@ -32,6 +37,8 @@ from ifly_ls.workspace.view import WorkspaceView
 REPOSITORY = "repository"
 # How long the local suggestion is held back for the model's, in seconds.
 _PATIENCE, _PATIENCE_AFTER_FAULT, _PATIENCE_OF_MENU = 1.0, 0.15, 0.03
+_WHILE_TYPING = 0.075  # seconds for the built-in model; its last pass may take 25 ms more
+_ON_NEW_LINE = 0.9
 _POLL = 0.01  # seconds between two looks at whether a request is still wanted
 
 
@@ -69,7 +76,7 @@ class _Pending:
 class Completer:
     def __init__(self, measures: metrics.Metrics) -> None:
         self.paused = False
-        self.model = ModelClient()
+        self.model, self.builtin = ModelClient(), BuiltinService()
         self._metrics = measures
         self._contexts, self._retriever = ContextCache(), Retriever()
         self._suggester = LocalSuggester()
@@ -93,7 +100,9 @@ class Completer:
         suggestion = self._rest_of_last(request)
         if not suggestion and provider == REPOSITORY:
             suggestion = Suggestion(self._local(view, request), REPOSITORY)
-        suggestion = suggestion or self._with_model(view, request, cancelled, started)
+        if not suggestion and provider == BUILTIN:
+            suggestion = self._with_builtin(view, request, cancelled, started)
+        suggestion = suggestion or self._with_server(view, request, cancelled, started)
         if not _is_current(view, request):
             return Suggestion("", provider, ("The text has changed since the request.",))
         self._remember(request, suggestion)
@@ -104,7 +113,7 @@ class Completer:
     ) -> tuple[Prompt, str]:
         """The prompt and its text: the filled template, or what a model of a format is sent."""
         self._metrics.count(metrics.COMPLETE)
-        build = self._prompt_builder(view, request)
+        build = self.prompt_builder(view, request)
         if format:
             return preview(request, build, format, view.notice)
         prompt = build(request.budget, CHAT)
@@ -121,6 +130,7 @@ class Completer:
             request.document
         ):
             self._suggester.prepare(request, self._contexts.at(view, request).file, view.snapshot)
+            self._read_ahead(view, request)
 
     def edited(self, view: WorkspaceView, request: CompletionRequest) -> None:
         """A keystroke has come: abort what it has outdated, and prepare for a new line."""
@@ -128,17 +138,26 @@ class Completer:
             if self._pending and not _is_current(view, self._pending.request):
                 self._pending.answer.cancel()
             self.model.invalidate(request)
+            self._suggester.deletions.follow(request)
+            self._read_ahead(view, request)
             if (
                 uses_model(request.settings.completion)
                 and not self._reason_for_silence(request)
                 and not self._rest_of_last(request)
             ):
                 is_withheld = partial(view.snapshot.is_withheld, request.document)
-                self.model.warm_up(request, self._prompt_builder(view, request), is_withheld)
+                self.model.warm_up(request, self.prompt_builder(view, request), is_withheld)
+
+    def index_changed(self, index: IndexReader) -> None:
+        self.release_index()
+        self.model.index_changed(index)
+        if model := self.builtin.loaded:
+            model.index_changed(index)
 
     def configure(self, settings: Settings) -> None:
         with self._lock:
             self.model.follow(settings.completion)
+            self.builtin.follow(settings.completion)
 
     def release_index(self) -> None:
         """An index has been replaced: drop the caches that would keep the old one in memory."""
@@ -152,13 +171,24 @@ class Completer:
     def close(self) -> None:
         with self._lock:
             self.model.close()
+            self.builtin.close()
 
-    def _local(self, view: WorkspaceView, request: CompletionRequest) -> str:
-        return self._suggester.suggest(
-            request, self._contexts.at(view, request).file, view.snapshot
-        )
+    def _read_ahead(self, view: WorkspaceView, request: CompletionRequest) -> None:
+        """The built-in model starts on a line's prompt as soon as the cursor is there."""
+        settings = request.settings.completion
+        is_wanted = settings.provider == BUILTIN and not self._reason_for_silence(request)
+        if is_wanted and (model := self.builtin.model(settings)):
+            model.invalidate(request)
+            is_withheld = partial(view.snapshot.is_withheld, request.document)
+            model.read_ahead(request, self.prompt_builder(view, request), is_withheld)
 
-    def _prompt_builder(self, view: WorkspaceView, request: CompletionRequest) -> BuildPrompt:
+    def _local(
+        self, view: WorkspaceView, request: CompletionRequest, predict: Predict = from_repository
+    ) -> str:
+        file = self._contexts.at(view, request).file
+        return self._suggester.suggest(request, file, view.snapshot, predict)
+
+    def prompt_builder(self, view: WorkspaceView, request: CompletionRequest) -> BuildPrompt:
         """It retrieves once, however many budgets are tried, unless a file has changed on disk."""
         retrieved: RetrievalResult | None = None
 
@@ -199,7 +229,40 @@ class Completer:
         if suggestion.text and request.is_live:
             self._last = request, suggestion
 
-    def _with_model(
+    def _with_builtin(
+        self,
+        view: WorkspaceView,
+        request: CompletionRequest,
+        cancelled: threading.Event,
+        started: float,
+    ) -> Suggestion:
+        """The best that there is by the deadline. A command has none."""
+        is_command = request.trigger is TriggerKind.COMMAND
+        model = self.builtin.model(request.settings.completion, cancelled if is_command else None)
+        deadline = started + _seconds_for(request)
+
+        def is_late() -> bool:
+            if cancelled.is_set():
+                raise Cancelled
+            return time.monotonic() > deadline or not _is_current(view, request)
+
+        if model:
+            reading = model.read(request, self.prompt_builder(view, request))
+            if not reading.prompt.done():
+                self._local(view, request)  # its steps are remembered, for either outcome
+            while not (reading.prompt.done() or is_late()):
+                futures.wait([reading.prompt], _POLL)
+            try:
+                if reading.prompt.done() and reading.prompt.result() and not is_late():
+                    predict = partial(mixing.likeliest, model.asker(reading, is_late))
+                    if (text := self._local(view, request, predict)) or not is_late():
+                        return Suggestion(text, BUILTIN)
+            except IflyError as error:
+                self.builtin.note(error)
+        notices = (self.builtin.fault,) if self.builtin.fault else ()
+        return Suggestion(self._local(view, request), REPOSITORY, notices)
+
+    def _with_server(
         self,
         view: WorkspaceView,
         request: CompletionRequest,
@@ -257,7 +320,7 @@ class Completer:
                     earlier.cancelled = cancelled
                     return earlier
                 earlier.answer.cancel()
-            answer = self.model.ask(request, self._prompt_builder(view, request), delay)
+            answer = self.model.ask(request, self.prompt_builder(view, request), delay)
             answer.add_done_callback(partial(self._timed, time.monotonic() + delay))
             pending = _Pending(request, answer, cancelled)
             if not is_command:
@@ -286,6 +349,16 @@ class Completer:
                     pending.answer.cancel()
             if cancelled.is_set():
                 raise Cancelled
+
+
+def _seconds_for(request: CompletionRequest) -> float:
+    if request.trigger is TriggerKind.COMMAND:
+        return float("inf")
+    if request.trigger is TriggerKind.MENU:
+        return _PATIENCE_OF_MENU
+    # Editors do not ask twice, and nobody has begun to type yet.
+    may_wait = request.is_asked_for or not request.text.head.strip()
+    return _ON_NEW_LINE if may_wait else _WHILE_TYPING
 
 
 def _is_current(view: WorkspaceView, request: CompletionRequest) -> bool:

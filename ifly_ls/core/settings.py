@@ -39,7 +39,9 @@ class SearchSettings(Record, frozen=True):
 
 
 class CompletionSettings(Record, frozen=True):
-    provider: Literal["repository", "llama.cpp", "ollama", "openai", "none"] = "repository"
+    provider: Literal["builtin", "repository", "llama.cpp", "ollama", "openai", "none"] = (
+        "repository"
+    )
     url: str = ""
     model: str = ""
     api_key_env: str = ""

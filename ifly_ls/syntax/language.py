@@ -75,6 +75,7 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     builtin_types: tuple[str, ...] = ()  # those in lower case that can be called
     instantiates: str = ""  # the member of a class that makes an instance
     indexed_types: bool = False  # `Options["name"]` is the type of that field
+    universal_members: str = ""  # if set, a type has no others than these and its declared ones
     structural: bool = False  # a type with an interface's methods implements it
 
     # Outlines

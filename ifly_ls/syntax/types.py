@@ -157,6 +157,21 @@ class Types:
                 self._offered[key] = self._usable(receiver, scope)
             return self._offered[key]
 
+    def is_complete(self, receiver: Receiver) -> bool:
+        """Whether it has no members but those that are offered, and those that all types have."""
+        if receiver.guessed or receiver.files or not self._table.universal_members:
+            return False
+        with self._lock:
+            names = self._names
+            symbols = [names.symbol(each) for each in receiver.types]
+            known = {each.name for each in symbols}
+            bases = {typenames.last_part(base) for each in symbols for base in each.bases}
+            members = [names.symbol(m).name for each in receiver.types for m in names.members(each)]
+        is_declared = all(
+            each.kind == Kind.CLASS and "enum " not in each.signature for each in symbols
+        )
+        return is_declared and bases <= known and "__getattr__" not in members
+
     def doc(self, definition: Definition) -> str:
         """The first sentence of its doc comment, if it has one."""
         with self._lock:

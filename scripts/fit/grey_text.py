@@ -74,11 +74,13 @@ def predictions(weights: Weights, records: dict[int, Record]) -> Predictions:
     }
 
 
-def cross_validated(projects: list[list[TypedLine]], epochs: int, without: str = "") -> Predictions:
+def cross_validated(
+    projects: list[list[TypedLine]], epochs: int, without: str = "", recipe: Recipe = RANKER
+) -> Predictions:
     halves = [records_of((line for p in projects[i::2] for line in p), without) for i in (0, 1)]
     found: Predictions = {}
     for known, left_out in (halves, halves[::-1]):
-        found |= predictions(fit(known.values(), RANKER, epochs), left_out)
+        found |= predictions(fit(known.values(), recipe, epochs), left_out)
     return found
 
 

@@ -52,9 +52,9 @@ class TypedLine:
 
 def record_places(lines: Iterable[NewLine]) -> Iterator[Record]:
     rng = random.Random(0)
-    for line, text, _ in lines:
+    for line, text, *_ in lines:
         for number, token in enumerate(tokens := tokenize([text])):
-            for letters in _letters(token):
+            for letters in letters_of(token):
                 if rng.random() < PLACES_KEPT / (1 + letters):
                     held, features = places_for(Step(line, tuple(tokens[:number]), token[:letters]))
                     if held:
@@ -63,11 +63,11 @@ def record_places(lines: Iterable[NewLine]) -> Iterator[Record]:
 
 def record_candidates(lines: Iterable[NewLine]) -> Iterator[TypedLine]:
     rng = random.Random(0)
-    for line, text, is_code in lines:
+    for line, text, is_code, *_ in lines:
         typed = TypedLine(tokens := tokenize([text]), is_code)
         for number, token in enumerate(tokens):
             is_settled = False
-            for letters in _letters(token):
+            for letters in letters_of(token):
                 if not is_settled or letters == len(token) or rng.random() < STILL_TYPED:
                     step = Step(line, tuple(tokens[:number]), token[:letters])
                     found = typed.records[number, letters] = _candidates(step, token)
@@ -76,7 +76,7 @@ def record_candidates(lines: Iterable[NewLine]) -> Iterator[TypedLine]:
         yield typed
 
 
-def _letters(token: str) -> range:
+def letters_of(token: str) -> range:
     """How many may be typed while the token is still the one in question."""
     return range(len(token) + bool(split_typed(token)[1]))
 

@@ -7,9 +7,10 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from clones import git
-from history import Commit, History, indent
+from history import Commit, History, as_typed, indent
 
 from ifly_ls.commands.session import Session
 from ifly_ls.completion.context.cache import ContextCache
@@ -18,34 +19,57 @@ from ifly_ls.completion.local import passages
 from ifly_ls.completion.local.corpus import Corpus
 from ifly_ls.completion.local.lines import Lines
 from ifly_ls.completion.local.step import Line
-from ifly_ls.completion.request import TriggerKind
+from ifly_ls.completion.model.prompt_cache import BuildPrompt
+from ifly_ls.completion.request import CompletionRequest, TriggerKind
 from ifly_ls.core.positions import Position
 from ifly_ls.workspace.document import Document
 
 CODE_LINES, OTHER_LINES = 14, 1  # per commit; the others are comments, imports and brackets
 FEWEST_LINES = 3  # a commit with fewer is not worth its checkout
+SETTINGS = {"embedding": {"model": "none"}}
 SMALL_SHARE = 0.1  # of the lines are typed again with little text at hand
 
-NewLine = tuple[Line, str, bool]  # its text, and whether keystrokes.py measures such a line
+
+class NewLine(NamedTuple):
+    line: Line
+    text: str
+    is_code: bool  # and so a line of the kind that keystrokes.py measures
+    request: CompletionRequest
+    build: BuildPrompt
 
 
 def new_lines(history: History, commits: list[Commit], root: Path) -> Iterator[NewLine]:
+    """Those of the commits, some of them a second time in a small project."""
+    rng = random.Random(0)
+    for new in lines_of_commits(history, commits, root, CODE_LINES):
+        yield new
+        if rng.random() < SMALL_SHARE:
+            yield new._replace(line=_in_small_project(new.line, rng), is_code=False)
+
+
+def lines_of_commits(
+    history: History, commits: list[Commit], root: Path, most: int
+) -> Iterator[NewLine]:
     """Make the commits' edits as editor.py does, in a clone at `root`."""
     rng = random.Random(0)
     git(root, "clone", "--quiet", "--shared", "--no-checkout", str(history.clone), ".")
     git(root, "checkout", "--quiet", "--force", commits[0].parent)
-    with Session([root], [{"embedding": {"model": "none"}}]) as session:
+    with Session([root], [SETTINGS]) as session:
         for commit in commits:
-            if len(chosen := _sample(commit, rng)) < FEWEST_LINES:
-                continue
-            git(root, "checkout", "--quiet", "--force", commit.parent)
-            for line, text, is_code in _replay(session, root, commit, chosen):
-                yield line, text, is_code
-                if rng.random() < SMALL_SHARE:
-                    yield _in_small_project(line, rng), text, False
+            if len(chosen := _sample(commit, most, rng)) >= FEWEST_LINES:
+                git(root, "checkout", "--quiet", "--force", commit.parent)
+                yield from _replay(session, root, commit, chosen)
 
 
-def _sample(commit: Commit, rng: random.Random) -> set[int]:
+def lines_of_new_file(name: str, rows: list[str], root: Path) -> Iterator[NewLine]:
+    """Every line of code of a file that is alone in its project."""
+    git(root, "init", "--quiet")
+    commit = Commit("", {name: [""]}, as_typed(name, rows))
+    with Session([root], [SETTINGS]) as session:
+        yield from _replay(session, root, commit, _sample(commit, len(rows), random.Random(0)))
+
+
+def _sample(commit: Commit, most: int, rng: random.Random) -> set[int]:
     added = [
         (place, edit.is_typed)
         for place, edit in enumerate(commit.edits)
@@ -53,7 +77,7 @@ def _sample(commit: Commit, rng: random.Random) -> set[int]:
     ]
     rng.shuffle(added)
     code, others = ([place for place, is_code in added if is_code == kind] for kind in (1, 0))
-    return {*code[:CODE_LINES], *others[:OTHER_LINES]}
+    return {*code[:most], *others[:OTHER_LINES]}
 
 
 def _replay(session: Session, root: Path, commit: Commit, chosen: set[int]) -> Iterator[NewLine]:
@@ -72,9 +96,11 @@ def _replay(session: Session, root: Path, commit: Commit, chosen: set[int]) -> I
             margin = edit.new[: indent(edit.new)]
             document = show(uri, [*rows[: edit.line], margin, *rows[edit.line :]])
             view, position = session.view(), Position(edit.line, len(margin))
-            file = contexts.at(view, request_at(view, document, position, TriggerKind.TYPING)).file
+            request = request_at(view, document, position, TriggerKind.TYPING)
+            file = contexts.at(view, request).file
             line = lines.at(file, view.snapshot, document, edit.line, margin)
-            yield line, edit.new.strip(), edit.is_typed
+            build = session.completer.prompt_builder(view, request)
+            yield NewLine(line, edit.new.strip(), edit.is_typed, request, build)
         rows[edit.line : edit.line + (edit.old is not None)] = (
             [] if edit.new is None else [edit.new]
         )

@@ -1,11 +1,11 @@
 """From the ranker's next tokens to a suggestion: the continuation that is worth most."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from ifly_ls.completion.context.line import indent_of
-from ifly_ls.completion.local import ranker, scarcity
+from ifly_ls.completion.local import ranker, scarcity, vetoes
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import (
     BREAK,
@@ -32,21 +32,39 @@ _CLOSING = (
 )
 
 
+Predict = Callable[[Step], tuple[str, float]]  # the next token, and the chance that it is right
+
+
+class OutOfTime(Exception):
+    """Raised by a `Predict` that gives no more tokens: the suggestion ends with those so far."""
+
+
 class _Guess(NamedTuple):
     step: Step
     token: str
     chance: float  # of all the tokens so far
 
 
-def suggestion(line: Line, head: str, tail: str, min_confidence: float) -> str:
+def from_repository(step: Step) -> tuple[str, float]:
+    meant = scarcity.plainly_meant(step)
+    if meant and not vetoes.forbids(step, meant):
+        return meant, scarcity.CHANCE
+    return ranker.likeliest(step)
+
+
+def suggestion(line: Line, head: str, tail: str, predict: Predict, min_confidence: float) -> str:
     step = Step(line, *split_typed(head))
+    guesses = _guesses(step, predict)
     if tail.strip(_CLOSING):
-        text = _rest_of_name(step, tail, min_confidence)
+        text = _rest_of_name(step, guesses, tail, min_confidence)
     elif tail.strip():
-        text = _up_to_closers(step, tail.strip(), min_confidence)
+        text = _up_to_closers(step, _likely(step, guesses, min_confidence), tail.strip())
     else:
-        text = _rest_of_lines(step, head, min_confidence)
-    return text if len(text) >= SHORTEST else ""
+        text = _rest_of_lines(step, _likely(step, guesses, min_confidence), head, min_confidence)
+    is_copy = not head.strip() and [text.partition(NEWLINE)[0]] == [
+        b.strip() for b in line.below[:1]
+    ]
+    return text if len(text) >= SHORTEST and not is_copy else ""
 
 
 def worth(length: int, chance: float, min_confidence: float) -> float:
@@ -58,12 +76,14 @@ def worth(length: int, chance: float, min_confidence: float) -> float:
     return float(chance * gain * (1 - min_confidence) - (1 - chance) * min_confidence)
 
 
-def _guesses(step: Step) -> Iterator[_Guess]:
+def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
     """The likeliest tokens, one after another, up to the line's end."""
     chance = 1.0
     for _ in range(_MOST_TOKENS):
-        meant = scarcity.plainly_meant(step)
-        token, share = (meant, scarcity.CHANCE) if meant else ranker.likeliest(step)
+        try:
+            token, share = predict(step)
+        except OutOfTime:
+            return
         if token == UNKNOWN or _makes_call_a_definition(step, token):
             return
         yield _Guess(step, token, chance := chance * share)
@@ -72,10 +92,10 @@ def _guesses(step: Step) -> Iterator[_Guess]:
         step = step.then(token)
 
 
-def _likely(step: Step, min_confidence: float) -> list[_Guess]:
+def _likely(step: Step, found: Iterator[_Guess], min_confidence: float) -> list[_Guess]:
     """The guesses that are together worth most."""
     guesses, length, best, kept = list[_Guess](), -len(step.typed), 0.0, 0
-    for guess in _guesses(step):
+    for guess in found:
         if worth(length + _LOOK_AHEAD, guess.chance, min_confidence) <= best:
             break
         guesses.append(guess)
@@ -93,21 +113,21 @@ def _makes_call_a_definition(step: Step, token: str) -> bool:
     return any(not t.startswith(" ") or bare(t) in ("=", ":=") for t in step.done[1:2])
 
 
-def _rest_of_name(step: Step, tail: str, min_confidence: float) -> str:
+def _rest_of_name(step: Step, guesses: Iterator[_Guess], tail: str, min_confidence: float) -> str:
     """In the middle of a line, more than that would run into what is there."""
     if not is_name(step.typed) or is_name(tail[0]):
         return ""
-    guess = next(_guesses(step), None)
+    guess = next(guesses, None)
     rest = guess.token[len(step.typed) :] if guess else ""
     return rest if guess and worth(len(rest), guess.chance, min_confidence) > 0 else ""
 
 
-def _up_to_closers(step: Step, tail: str, min_confidence: float) -> str:
+def _up_to_closers(step: Step, found: list[_Guess], tail: str) -> str:
     """Stop at what the editor has already closed. Nothing new is left open, or the editor's
     bracket would close that instead."""
     closed = sum(map(tail.count, _CLOSERS))
     start, kept = step.nesting, step.done
-    for each, token, _ in _likely(step, min_confidence):
+    for each, token, _ in found:
         tokens = (*each.done, token)
         after = Nesting.after(tokens)
         if start.quote and start.quote in tail:
@@ -123,8 +143,9 @@ def _up_to_closers(step: Step, tail: str, min_confidence: float) -> str:
     return "".join(kept[len(step.done) :])[len(step.typed) :]
 
 
-def _rest_of_lines(step: Step, head: str, min_confidence: float) -> str:
-    line, found = step.line, _likely(step, min_confidence)
+def _rest_of_lines(step: Step, found: list[_Guess], head: str, min_confidence: float) -> str:
+    """Further lines are only ever repeats, so the repository alone judges them."""
+    line = step.line
     text = "".join(token for _, token, _ in found)[len(step.typed) :]
     if not text.endswith(NEWLINE):
         return text
@@ -146,7 +167,7 @@ def _rest_of_lines(step: Step, head: str, min_confidence: float) -> str:
 
 
 def _as_sure_as(least: float, step: Step) -> list[_Guess]:
-    return list(takewhile(lambda guess: guess.chance >= least, _guesses(step)))
+    return list(takewhile(lambda guess: guess.chance >= least, _guesses(step, from_repository)))
 
 
 def _repeated(line: Line, text: str) -> Iterator[str]:

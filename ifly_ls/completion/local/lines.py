@@ -1,5 +1,6 @@
 """Gathers the text that a line's suggestions are drawn from, and keeps it while it holds."""
 
+from dataclasses import replace
 from itertools import chain
 
 from cachetools import LRUCache
@@ -7,7 +8,7 @@ from cachetools import LRUCache
 from ifly_ls.completion.context.file import FileContext
 from ifly_ls.completion.local import passages
 from ifly_ls.completion.local.corpus import Corpus
-from ifly_ls.completion.local.step import Line
+from ifly_ls.completion.local.step import Deleted, Line
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.snapshot import Snapshot
 
@@ -40,6 +41,12 @@ class Lines:
         line = Line(file, lines, row, indent, Corpus(nearby), self._read(file, snapshot, uri))
         self._last = line
         return line
+
+    def with_deleted(self, deleted: Deleted) -> Line:
+        """The last line, whose end the person has deleted."""
+        assert self._last
+        self._last = replace(self._last, deleted=deleted)
+        return self._last
 
     def release_index(self) -> None:
         self._last = None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ifly_ls.completion.local import vetoes
 from ifly_ls.completion.local.sources import (
     arguments,
     copies,
@@ -52,12 +53,23 @@ def candidates(evidence: Sequence[Evidence]) -> tuple[list[str], Array]:
     return tokens, np.concatenate([each.describe(tokens) for each in evidence], 1, dtype=np.float32)
 
 
+def chances(step: Step) -> dict[str, float]:
+    """Of each proposed token, and of the unknown one."""
+
+    def rank() -> dict[str, float]:
+        tokens, features = candidates([source.consult(step) for source in SOURCES])
+        scores = NETWORK.scores(features)
+        shares = np.exp(scores - scores.max())
+        return dict(zip(tokens, (shares / shares.sum()).tolist(), strict=True))
+
+    return step.line.remember(("chances", step.done, step.typed), rank)
+
+
 def likeliest(step: Step) -> tuple[str, float]:
     """The next token, and the chance that it is right."""
-    tokens, features = candidates([source.consult(step) for source in SOURCES])
-    if len(tokens) == 1:
-        return UNKNOWN, 0.0
-    return best_of(tokens, NETWORK.scores(features))
+    ranked = sorted(chances(step).items(), key=lambda each: -each[1])
+    allowed = (each for each in ranked if each[0] and not vetoes.forbids(step, each[0]))
+    return next(allowed, (UNKNOWN, 0.0))
 
 
 def best_of(tokens: list[str], scores: Array) -> tuple[str, float]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, takewhile
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ifly_ls.completion.context.file import FileContext
 from ifly_ls.completion.context.line import indent_of
@@ -29,6 +29,13 @@ _SIBLING_ROWS = 60  # how far other statements of the cursor's block are looked 
 _BLOCK_ROWS = 200  # how far up the start of the enclosing block is looked for
 
 
+class Deleted(NamedTuple):
+    """The line as it was before the person deleted its end, and how much of that they kept."""
+
+    text: str = ""
+    kept: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Line:
     """What the keystrokes of one line share."""
@@ -39,6 +46,7 @@ class Line:
     indent: str
     nearby: Corpus  # the file, recent edits, and places like the cursor's
     related: Corpus  # open files, imported files, and files like this one
+    deleted: Deleted = field(default_factory=Deleted)
     _memory: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -56,7 +64,7 @@ class Line:
     def next(self, text: str, indent: str) -> "Line":
         """The line that would follow, once this one reads so."""
         lines = [*self.lines[: self.row], self.indent + text, indent, *self.lines[self.row + 1 :]]
-        return replace(self, lines=lines, row=self.row + 1, indent=indent)
+        return replace(self, lines=lines, row=self.row + 1, indent=indent, deleted=Deleted())
 
     def with_text(self, text: str) -> list[str]:
         return [*self.lines[: self.row], self.indent + text, *self.lines[self.row + 1 :]]

@@ -67,6 +67,24 @@ def split_typed(head: str) -> tuple[tuple[str, ...], str]:
     return tuple(tokens), ""
 
 
+def first_token(text: str) -> str:
+    """That with which a text begins, or nothing if it may go on. Odd white space is unknown."""
+    if text.lstrip(" ").startswith(NEWLINE):
+        return NEWLINE
+    if not (token := _TOKEN.match(text)):
+        return "" if text == " " else BREAK
+    return "" if token.end() == len(text) and _UNFINISHED.fullmatch(text) else token[0]
+
+
+def is_token(text: str) -> bool:
+    return text == NEWLINE or (BREAK not in text and _TOKEN.fullmatch(text) is not None)
+
+
+def runs_on(before: str, text: str) -> bool:
+    """Whether a text would lengthen the token that another ends with."""
+    return _UNFINISHED.fullmatch(before[-1:] + text[0]) is not None and before[-1:].strip() != ""
+
+
 bare: Callable[[str], str] = methodcaller("lstrip", " ")  # called too often for a function of ours
 
 

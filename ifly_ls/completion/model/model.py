@@ -24,7 +24,7 @@ _MOST_HALVINGS = 2  # of a prompt that overflows: the estimate may be off, or th
 
 
 def uses_model(settings: CompletionSettings) -> bool:
-    return settings.provider not in ("repository", "none")
+    return settings.provider not in ("builtin", "repository", "none")
 
 
 class CompletionModel:

@@ -29,13 +29,14 @@ class Members(NamedTuple):
     kinds: dict[str, Kind]  # by name, the likelier first
     is_guessed: bool  # the receiver's type
     successors: set[str]  # those declared right after one that the line above uses
+    is_complete: bool = False  # the type can have no other member
 
 
 _NONE = Members({}, False, set())
 
 
 def _consult(step: Step) -> Evidence:
-    kinds, is_guessed, successors = members_at(step)
+    kinds, is_guessed, successors, _ = members_at(step)
     if not kinds:
         return silence(_FEATURES)
     fitting = step.fitting(list(kinds))
@@ -76,7 +77,9 @@ def _looked_up(step: Step) -> Members:
         return uses + 10 * (name in successors) + 20 * len(words.intersection(parts_of(name)))
 
     ranked = sorted(symbols, key=lambda symbol: -likelihood(symbol.name))
-    return Members({s.name: s.kind for s in ranked}, receiver.guessed, successors)
+    return Members(
+        {s.name: s.kind for s in ranked}, receiver.guessed, successors, types.is_complete(receiver)
+    )
 
 
 MEMBERS = TokenSource("members", _FEATURES, _consult)

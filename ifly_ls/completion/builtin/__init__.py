@@ -1,0 +1,1 @@
+"""The built-in language model, as one more voice in the ranking of grey text."""
