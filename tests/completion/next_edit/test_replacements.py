@@ -63,6 +63,13 @@ def test_one_change_among_many_like_lines_is_not_repeated(project, old, new):
     assert project(f"-- views.py --\n{module()}").edit("views.py", old, new) == []
 
 
+def test_one_example_is_enough_for_a_rare_name_on_the_next_line(project):
+    calls = "".join(f"client.fetch_all_orders(page_{n}, timeout)\n" for n in range(3))
+    person = project(f"-- views.py --\n{module()}{calls}")
+    offers = person.edit("views.py", "fetch_all_orders", "fetch_open_orders")
+    assert offers[0] == "views.py: client.fetch_open_orders(page_1, timeout)"
+
+
 def test_a_person_who_works_upwards_gets_the_line_above(project):
     person = project(f"-- views.py --\n{module(6)}")
     for n in (5, 4, 3):
