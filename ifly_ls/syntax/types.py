@@ -81,14 +81,14 @@ class Types:
                     value = Value(better).as_guess()
             return self._receiver(value)
 
-    def importable(self, lines: Sequence[str], row: int, column: int) -> list[Symbol]:
-        """What the module offers, if the cursor stands among the names that an import takes."""
+    def imported_from(self, lines: Sequence[str], row: int, column: int) -> Receiver | None:
+        """The module, if the cursor stands among the names that an import takes."""
         here = f"{lines[row][:column]}§{lines[row][column:]}"
         near = [*lines[max(row - _CHAIN_ROWS, 0) : row], here, *lines[row + 1 : row + _CHAIN_ROWS]]
         found = pattern(self._table.importing).search("\n".join(s[:MAX_LINE] for s in near))
         with self._lock:
             files = self._names.resolver.locate(self._path, found["module"]) if found else ()
-        return self.offered(Receiver([], list(files), module=files), row) if files else []
+        return Receiver([], list(files), module=files) if files else None
 
     @cached_property
     def installed(self) -> list[Symbol]:

@@ -196,7 +196,8 @@ def test_types_through_overloads_generics_tuples_and_callbacks(path, typed, expe
 )
 def test_an_import_is_offered_the_modules_names(files, expected):
     at = At(files)
-    assert [each.name for each in at.types.importable(*at.cursor)] == expected
+    module = at.types.imported_from(*at.cursor)
+    assert [each.name for each in (at.types.offered(module, 0) if module else [])] == expected
 
 
 CART = "class Cart:\n    def __init__(self, owner): ...\n    def add(self, item, *, count=1): ...\n"

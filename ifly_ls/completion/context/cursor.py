@@ -77,9 +77,10 @@ class CursorContext:
 
     @cached_property
     def receiver(self) -> Receiver | None:
-        if not self.is_member:
-            return None
+        """Or the module, among the names that an import takes from it."""
         column = self.position.character - len(self.partial)
+        if not self.is_member:
+            return self.file.types.imported_from(self.lines, self.position.line, column)
         return self.file.types.receiver(self.lines, self.position.line, column)
 
     @property

@@ -8,7 +8,7 @@ from ifly_ls.workspace.snapshot import Snapshot
 
 
 class Deletions:
-    """The history of edits merges keystrokes, so text that was typed and then deleted is kept here."""
+    """The history of edits merges keys, so what was typed and then deleted is kept here."""
 
     def __init__(self) -> None:
         self._last: CompletionRequest | None = None

@@ -74,6 +74,7 @@ class _Builder:
     def build(self) -> Prompt:
         packer, members, shares = self._packer, self._members, self._shares
         members.lead(shares.outlines, self._window.first if self._format != CHAT else None)
+        packer.add_last_edit(shares.similar // 4)
         if self._format == CHAT:  # a template's shares are guaranteed
             similar = self._room - shares.prefix - shares.suffix - shares.outlines
             packer.pack(Allowance(shares.outlines, similar, self._room), _RELEVANT)
@@ -81,6 +82,7 @@ class _Builder:
             packer.lengthen(similar)
         elif self._format == PREFIX:
             self._add_code_below(int(shares.suffix * _BELOW))
+        self._keep_share()
         self._pack(_BEATS_FILE)
         self._widen()
         self._pack(_RELEVANT if self._format == CHAT else _BEATS_LONGER)
@@ -110,6 +112,13 @@ class _Builder:
                 return
             self._window = wider
             self._excerpts.see(wider)
+            self._keep_share()
+
+    def _keep_share(self) -> None:
+        """Of similar code in a template. Excerpts come whole, so it aims a little higher."""
+        if self._format == CHAT:
+            free = self._room - self._window.size - self._outlines.size
+            self._packer.fill(min(int(self._shares.similar * 1.05), free))
 
     def _prompt(self) -> Prompt:
         current, outlines = self._cursor.file, self._outlines

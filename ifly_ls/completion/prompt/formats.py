@@ -75,4 +75,4 @@ def _under_comments(prompt: Prompt) -> str:
     mark, files = line_comment(prompt.language), _other_files(prompt)
     own = files.pop(path := broken_up(prompt.path), "")
     others = "".join(f"{mark} Path: {other}\n{code}\n\n" for other, code in files.items())
-    return f"{others}{mark} Path: {path}\n" + (own and f"{own}\n\n")
+    return f"{others}{mark} Path: {path}\n" + (own and f"{own}\n{GAP}\n\n")

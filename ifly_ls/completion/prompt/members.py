@@ -7,11 +7,13 @@ from ifly_ls.completion.context.cursor import CursorContext
 from ifly_ls.completion.prompt.gain import MarginalGain
 from ifly_ls.completion.prompt.outlines import Outlines
 from ifly_ls.index import words
+from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition, is_library
 
 # Shares of the outlines' room, each with those before it.
 _UP_TO_RECEIVER, _UP_TO_OWN = 0.7, 0.12
 _MOST_OVERLOADS, _MOST_MEMBERS, _MOST_LIBRARY_MEMBERS = 3, 24, 4
+_MOST_SIBLINGS = 4
 _MOST_WEIGHED = 1000  # members; a generated module may have many thousands
 _LEAST_ROOM = 30  # characters that are worth looking for a symbol for
 
@@ -49,6 +51,7 @@ class Members:
             self._add(
                 self._own, (s for s in enclosing if current.spans[s, 0] < first_visible), room
             )
+            self._add_each(self._likeliest(self._siblings(first_visible))[:_MOST_SIBLINGS], room)
         # The scorer knows only the workspace's definitions.
         for holder in [*cursor.line.variable_types[:2], *cursor.line.parents[:1]]:
             if is_library(holder.path) and not receiver:
@@ -84,6 +87,17 @@ class Members:
             if len(members) > _MOST_WEIGHED:
                 break
         return members
+
+    def _siblings(self, first_visible: int) -> list[Definition]:
+        """The other functions of the cursor's class or file that are out of sight."""
+        current, row = self._cursor.file, self._cursor.line.old_row
+        around = {-1, *current.enclosing(row)}
+        return [
+            Definition(self._own, number)
+            for number, symbol in enumerate(current.outline.symbols[:_MOST_WEIGHED])
+            if symbol.parent in around and symbol.kind is Kind.FUNCTION
+            if not first_visible <= symbol.row <= row and self._gain.of_name(symbol.name)
+        ]
 
     def _likeliest(self, members: list[Definition]) -> list[Definition]:
         """Those that begin as typed, then by their gain, then by their uses in the workspace."""

@@ -1,7 +1,10 @@
 """Choosing what goes into the prompt: the most gain for each character."""
 
 import heapq
+import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +16,7 @@ from ifly_ls.completion.prompt.gain import MarginalGain
 from ifly_ls.completion.prompt.outlines import Outlines
 from ifly_ls.completion.retrieval.retriever import RetrievalResult
 from ifly_ls.index.arrays import Array, Tally, top_k
+from ifly_ls.syntax.catalogue import line_comment, table
 from ifly_ls.syntax.outline import Kind
 
 _MOST_LINES, _MOST_SYMBOLS = 50, 60  # that are weighed
@@ -21,7 +25,11 @@ _LIKELY_COPY = 0.1  # from this probability on, a line brings more of the lines 
 _USUAL_EXCERPT = 80  # characters besides the line that it is there for
 _LEAST_ROOM = 20  # characters
 _LONGEST_DEFINITION = 30  # rows
+_REPEATED = 0.4  # of its gain is left to a passage for each one of its shape that is shown
+_LIKE, _MOST_FILLING = 0.002, 300  # the least chance of lines that only fill a share, and how many
+_LAST_EDITED = 3  # lines
 _MOST_GROWTH = 12  # statements on either side
+_WORD = re.compile(r"\w+")
 
 
 class ScoredRows(NamedTuple):
@@ -69,6 +77,7 @@ class ContextPacker:
         self.gain = MarginalGain(retrieved, f"{window.prefix}\n{window.suffix}")
         self._waiting: list[Item] = [*self._definitions(), *self._similar_lines()]
         self._chosen: list[ScoredRows] = []
+        self._shapes = Counter[str]()
 
     @property
     def size(self) -> int:
@@ -111,9 +120,51 @@ class ContextPacker:
                     break
                 statements = self.excerpts.statements[passage.file]
                 rows = statements.next(passage.rows, step) if step else self._function(passage)
+                rows = rows and statements.whole(rows)
                 if rows and self.add_passage(longer := passage._replace(rows=rows), room):
                     chosen[at] = longer
         self._chosen = chosen
+
+    def fill(self, room: int) -> None:
+        """Like functions say nothing new, but a template's share is theirs all the same."""
+        while room - self.excerpts.size >= _USUAL_EXCERPT and self._filling:
+            if (passage := self._grown(self._filling.pop())).rows:
+                whole = passage._replace(rows=self._function(passage) or passage.rows)
+                is_new = self.excerpts.new_lines(passage.file, passage.rows)
+                if is_new and not (
+                    self.add_passage(whole, room) or self.add_passage(passage, room)
+                ):
+                    return
+
+    @cached_property
+    def _filling(self) -> list[Seed]:
+        """The best last. The file's own lines are left to the window, which may yet take them."""
+        lines, current = self._retrieved.lines, self._retrieved.cursor.file
+        is_other = current.index.file_of("line", lines.candidates.numbers) != current.number
+        seeds = self._seeds(lines.near_copy * (lines.near_copy >= _LIKE) * is_other, _MOST_FILLING)
+        return sorted(seeds, key=lambda seed: seed.promise)
+
+    def add_last_edit(self, room: int) -> None:
+        """What was just written in another file is often what is used next, whatever its words."""
+        cursor = self._retrieved.cursor
+        index, edited = cursor.file.index, cursor.line.edited
+        latest = edited.keys[top_k(edited.values, _LAST_EDITED)]
+        files = index.file_of("line", latest)
+        for file, row in self._in_order(files, latest - index.starts("line")[files]):
+            if file != cursor.file.number:
+                self.add_passage(
+                    ScoredRows(file, self.excerpts.statements[file].around(row), 0.0), room
+                )
+
+    @property
+    def _is_in_comment(self) -> bool:
+        cursor = self._retrieved.cursor
+        return cursor.typed.startswith((line_comment(cursor.file.outline.language), "/*", "*"))
+
+    def _shape(self, passage: ScoredRows) -> str:
+        """The same for passages that differ only in their names and values."""
+        lines = self.excerpts.statements[passage.file].lines[passage.rows.start : passage.rows.stop]
+        return _WORD.sub("_", "".join(map(str.strip, lines)))
 
     def _free(self, item: Item, room: Allowance) -> int:
         if isinstance(item, Signature):
@@ -122,7 +173,10 @@ class ContextPacker:
 
     def _add(self, item: ScoredRows | Signature, room: Allowance) -> bool:
         if isinstance(item, ScoredRows):
-            return self.add_passage(item, min(room.excerpts, room.total - self.outlines.size))
+            most = min(room.excerpts, room.total - self.outlines.size)
+            if is_added := self.add_passage(item, most):
+                self._shapes[self._shape(item)] += 1
+            return is_added
         most = min(room.outlines, room.total - self.excerpts.size)
         self.gain.take(added := self.outlines.add(item.path, [item.symbol], most))
         return bool(added)
@@ -132,7 +186,7 @@ class ContextPacker:
             return item.promise
         if isinstance(item, ScoredRows):
             lines = self.excerpts.new_lines(item.file, item.rows)
-            gain = self.gain.of(lines.values())
+            gain = self.gain.of(lines.values()) * _REPEATED ** self._shapes[self._shape(item)]
             return gain and gain / self.excerpts.cost(item.file, lines)
         symbol = self.outlines.of[item.path].symbols[item.symbol]
         heading = _HEADING_SHARE * self.outlines.heading(item.path)
@@ -144,13 +198,25 @@ class ContextPacker:
         numbers, fit = lines.candidates.numbers, lines.near_copy + lines.reused
         copies = Tally(index.take("line_key", numbers), fit, np.maximum)
         promises = self.gain.of_lines / (index.take("line_width", numbers) + float(_USUAL_EXCERPT))
-        promises *= (fit >= copies.values[copies.places]) & self._retrieved.has_query
-        kept = top_k(promises, _MOST_LINES)
+        return self._seeds(promises * (fit >= copies.values[copies.places]), _MOST_LINES)
+
+    def _seeds(self, promises: Array, most: int) -> Iterator[Seed]:
+        lines, index = self._retrieved.lines, self._retrieved.cursor.file.index
+        numbers, fit = lines.candidates.numbers, lines.near_copy + lines.reused
+        kept = top_k(promises * (self._is_readable(numbers) & self._retrieved.has_query), most)
         files = index.file_of("line", numbers[kept])
         rows = numbers[kept] - index.starts("line")[files]
         columns = rows, fit[kept] / 2, promises[kept], lines.near_copy[kept]
         for file, row, score, promise, near in self._in_order(files, *columns):
             yield Seed(file, row, score, promise, is_likely_copy=near >= _LIKELY_COPY)
+
+    def _is_readable(self, lines: Array) -> Array:
+        """For code, another language's lines and a changelog's only mislead, unless just edited."""
+        cursor = self._retrieved.cursor
+        current = cursor.file
+        is_kin: Array = current.is_kin[current.index.file_of("line", lines)]
+        is_code = bool(table(current.outline.language).grammar)
+        return is_kin | (cursor.line.edited[lines] > 0) | (not is_code)
 
     def _definitions(self) -> Iterator[Seed | Signature]:
         """In an outline if the file is imported, and else as it stands."""
@@ -174,7 +240,10 @@ class ContextPacker:
         """Whole statements. A model copies a line when the lines above it match, so a likely copy
         comes with those; and a single line says little, so it brings its shorter neighbour."""
         statements = self.excerpts.statements[seed.file]
-        if not seed.is_definition and statements.is_prose(seed.row):
+        is_comment = statements.is_prose(seed.row) or (
+            statements.is_comment(seed.row) and not self._is_in_comment
+        )
+        if is_comment and not seed.is_definition:
             return ScoredRows(seed.file, range(0), 0.0)
         rows = statements.around(seed.row)
         for step in (-1, -1, -1, 1) if seed.is_likely_copy else ():
@@ -182,7 +251,7 @@ class ContextPacker:
         if len(rows) == 1:
             longer = [found for step in (-1, 1) if (found := statements.next(rows, step))]
             rows = min(longer, key=len, default=rows)
-        return ScoredRows(seed.file, rows, seed.score)
+        return ScoredRows(seed.file, statements.whole(rows), seed.score)
 
     def _function(self, passage: ScoredRows) -> range | None:
         first, end = passage.rows.start, passage.rows.stop

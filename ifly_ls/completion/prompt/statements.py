@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
+from ifly_ls.core.text import indentation
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.lexing import masked
 
@@ -33,15 +34,43 @@ class Statements:
         if not 0 <= row < len(self.lines):
             return None
         found = self.around(row)
-        if len(found) == 1 and self.is_prose(row):
+        if (len(found) == 1 and self.is_prose(row)) or self._is_in_header(row):
             return None
         return range(min(rows.start, found.start), max(rows.stop, found.stop))
+
+    def whole(self, rows: range) -> range:
+        """With the rest of each block that the rows open. One that is too long is not begun."""
+        end = rows.stop
+        while (head := self._open_block(range(rows.start, end))) is not None:
+            if (closed := self._block_end(head)) - rows.stop > _LONGEST:
+                ends_in_head = head == end - 1 and self.around(head).start > rows.start
+                return range(rows.start, self.around(head).start if ends_in_head else end)
+            end = closed
+        return range(rows.start, end)
+
+    def is_comment(self, row: int) -> bool:
+        return self.is_prose(row) or (bool(self.lines[row].strip()) and not self._code(row))
 
     def is_prose(self, row: int) -> bool:
         """Whether the row is part of a docstring or a block comment."""
         line = self.lines[row].strip()
         is_marked = line.startswith(("/*", "* ", "*/")) or line == "*" or '"""' in line
         return is_marked or self._in_docstring(row)
+
+    def _open_block(self, rows: range) -> int | None:
+        """The last of these rows that opens a block which goes on below them."""
+        heads = (row for row in reversed(rows) if self._code(row).endswith(("{", ":")))
+        return next((row for row in heads if self._block_end(row) > rows.stop), None)
+
+    def _block_end(self, head: int) -> int:
+        """By indentation, and looking no further than matters."""
+        depth, end = len(indentation(self.lines[self.around(head).start])), head + 1
+        for row in range(head + 1, min(head + 4 * _LONGEST, len(self.lines))):
+            if text := self.lines[row].strip():
+                if len(indentation(self.lines[row])) <= depth:
+                    return row + 1 if text[0] == "}" else end
+                end = row + 1
+        return end
 
     def _continues(self, row: int) -> bool:
         """Whether the row belongs to the statement of the one above it."""
@@ -55,6 +84,11 @@ class Statements:
             or (above.endswith("{") and line.endswith(","))
             or self._in_docstring(row)
         )
+
+    def _is_in_header(self, row: int) -> bool:
+        """The comment that a file begins with is mostly its licence."""
+        above = (at for at in range(row, -1, -1) if self.lines[at].strip())
+        return all(map(self.is_comment, above))
 
     def _code(self, row: int) -> str:
         return masked(self.lines[row], self._language).strip()

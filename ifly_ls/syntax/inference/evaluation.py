@@ -217,7 +217,7 @@ class Evaluator:
         return self._or_guess(value, name, table.untyped)
 
     def _passes_on(self, of: Value, name: str, call: Site | None) -> bool:
-        """Whether a library's function may give back something of the project's that it is given."""
+        """Whether a library's function may give back a value of the project's that it is given."""
         if not call or of.at.path or name[0].isupper() or self._table.structural:
             return False
         given = (

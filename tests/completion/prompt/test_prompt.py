@@ -205,3 +205,54 @@ def test_a_line_with_a_credential_is_left_out(tmp_path, format):
     prompt = shown("db_password")
     assert "order.total_price(" in prompt
     assert not re.search("db_password|tr0ub4dor|<hidden>", prompt)
+
+
+def test_an_import_gets_the_outline_of_its_module(tmp_path):
+    customs = "def duty_for(parcel):\n    return 1\n\n\nclass Declaration:\n    pass\n"
+    files = crowded() | {"app/customs.py": customs, "app/main.py": "from app.customs import $0"}
+    imports = context(tmp_path, files)["imports"]
+    assert re.findall("路径：(.*)", imports)[0] == "app/customs.py"
+    assert "def duty_for(parcel)" in imports and "class Declaration" in imports
+
+
+def test_similar_code_keeps_its_share_among_many_like_functions(tmp_path):
+    def handler(n):
+        return (
+            f"def handle_{n}(request):\n    order = load_order(request.order_id)\n"
+            f"    order.check_stock({n})\n    return render(order, 'page_{n}')\n\n\n"
+        )
+
+    files = {f"h{k}.py": "".join(handler(k * 20 + n) for n in range(20)) for k in range(12)}
+    files["main.py"] = "".join(map(handler, range(900, 1000))) + (
+        "def handle_last(request):\n    order = load_order(request.order_id)\n    $0"
+    )
+    assert len(context(tmp_path, files, budget=16_000)["similarStr"]) > 0.31 * 16_000
+
+
+def test_excerpts_are_whole_blocks_of_the_same_language_without_a_licence(tmp_path):
+    body = "  auto label = printer.label_for(parcel);\n  if (label.is_valid()) {\n"
+    files = {
+        "a.cc": "// Copyright: whoever prints a parcel's label with this printer.\n"
+        f"void ship(Parcel parcel) {{\n{body}    courier.send(label);\n    count++;\n  }}\n}}\n",
+        "tool.py": "label = printer.label_for(parcel)\nprint(label.is_valid())\n",
+        "CHANGES.md": "- printer.label_for(parcel) now gives a label that is_valid.\n",
+        "b.cc": "void resend(Parcel parcel) {\n  auto label = printer.label_for(parcel);\n  $0",
+    }
+    similar = context(tmp_path, files, format="qwen")["similarStr"]
+    assert "if (label.is_valid()) {\n    courier.send(label);\n    count++;\n  }" in similar
+    assert not re.search(r"Copyright|tool\.py|CHANGES", similar)
+
+
+def test_the_signature_of_a_function_far_above_is_shown(tmp_path):
+    filler = "".join(f"def other_{n}(value):\n    return value + {n}\n\n\n" for n in range(200))
+    wanted = "def shipping_cost(parcel, express=False):\n    return parcel.weight\n\n\n"
+    text = f"{wanted}{filler}def quote(parcel):\n    cost = shipping_$0"
+    for format in (None, "prefix"):
+        prompt = context(tmp_path, {"post.py": text}, budget=2000, format=format)["prompt"]
+        assert "def shipping_cost(parcel, express=False)" in prompt
+
+
+def test_an_excerpt_of_the_file_itself_is_set_off_from_the_code_above_the_cursor(tmp_path):
+    text = "def total(cart):\n    prices = cart.prices()\n    $0\n    return net_sum * rate\n"
+    prompt = context(tmp_path, {"a.py": text}, format="prefix")["prompt"]
+    assert "    return net_sum * rate\n…\n\ndef total(cart):" in prompt
