@@ -20,8 +20,9 @@ from ifly_ls.completion.local.tokens import (
 )
 
 SHORTEST = 3  # characters; fewer are typed sooner than they are read
-_USUAL_LENGTH = 7  # characters; a longer suggestion may be less sure, and a shorter must be surer
-_DIMINISHING = 0.75  # a power: twice the length is less than twice the help, as it must be read
+_USUAL_LENGTH = 9  # characters; a longer suggestion may be less sure, and a shorter must be surer
+_DIMINISHING = 0.85  # a power: twice the length is less than twice the help, as it must be read
+_READING = 3  # keys' worth of attention that any suggestion takes
 LINE_END = 3  # characters that it is worth to finish a line
 _LOOK_AHEAD = 30  # characters that may yet make a doubtful token worth its risk
 _MOST_TOKENS = 24  # of one line; each costs about a millisecond
@@ -68,12 +69,15 @@ def suggestion(line: Line, head: str, tail: str, predict: Predict, min_confidenc
 
 
 def worth(length: int, chance: float, min_confidence: float) -> float:
-    """What showing so many characters gains if they are right, less what it costs if not.
+    """What showing so many characters gains if they are right, less what it costs to read them,
+    and more if they are wrong.
 
     It is 0 for a suggestion of the usual length with just the least confidence.
     """
-    gain = (max(length - 1, 0) / (_USUAL_LENGTH - 1)) ** _DIMINISHING
-    return float(chance * gain * (1 - min_confidence) - (1 - chance) * min_confidence)
+    usual = _USUAL_LENGTH - 1  # keys saved; one accepts it
+    saved = usual * (max(length - 1, 0) / usual) ** _DIMINISHING
+    annoyance = min_confidence * usual - _READING
+    return float((chance * saved - _READING) * (1 - min_confidence) - (1 - chance) * annoyance)
 
 
 def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
