@@ -7,6 +7,7 @@ add up. Tokens of a well-known shape and passwords in addresses need no more evi
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import Any
 
@@ -114,7 +115,10 @@ def _credentials(rows: list[str], marked: list[int], path: str) -> Iterator[Span
             yield from _shaped(rows[at], at)
         last = _last_row(rows, at)
         for row in range(max(at, done + 1), last + 1):
-            yield from _claimed(rows, row, path)
+            above = tuple(rows[max(row - ROWS_ABOVE, 0) : row])
+            is_small = len(rows[row]) + sum(map(len, above)) < _LONG_ROW
+            spans = (_remembered if is_small else _claimed)(rows[row], above, path)
+            yield from (Span(row, *span) for span in spans)
         done = max(done, last)
 
 
@@ -136,13 +140,13 @@ def _shaped(text: str, row: int) -> Iterator[Span]:
             yield Span(row, *login.span(login.lastindex or 0))
 
 
-def _claimed(rows: list[str], row: int, path: str) -> Iterator[Span]:
-    text, done = rows[row], 0
+def _claimed(text: str, above: tuple[str, ...], path: str) -> list[tuple[int, int]]:
+    found, done = [], 0
     for literal in _literals(text, paths.is_source(path)):
         value = text[literal.start : literal.end]
         if literal.start < done or not (look := look_of(value)):
             continue
-        claim = claim_on(literal, text, rows[max(row - ROWS_ABOVE, 0) : row])
+        claim = claim_on(literal, text, above)
         is_wording = value.replace(" ", "").isalpha() and (
             value.istitle() or paths.is_translation(path)
         )
@@ -152,7 +156,12 @@ def _claimed(rows: list[str], row: int, path: str) -> Iterator[Span]:
             claim = min(claim, Claim.HINT)
         if is_credential(look, claim):
             done = literal.end
-            yield Span(row, literal.start, literal.end)
+            found.append((literal.start, literal.end))
+    return found
+
+
+# The rows around the cursor are judged at every key.
+_remembered = lru_cache(maxsize=5 * REACH)(_claimed)
 
 
 def _literals(text: str, is_source: bool) -> Iterator[Literal]:

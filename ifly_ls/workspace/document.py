@@ -15,7 +15,7 @@ from ifly_ls.core.text import printable
 from ifly_ls.core.uris import path_of
 from ifly_ls.index.admission import BINARY, is_binary, text_of
 from ifly_ls.index.parsed import digest
-from ifly_ls.privacy.credentials import hide
+from ifly_ls.privacy.credentials import REACH, hide, hide_rows
 from ifly_ls.privacy.files import is_credential_file
 from ifly_ls.syntax import notebooks
 from ifly_ls.syntax.catalogue import canonical, language_of, outlined
@@ -140,12 +140,23 @@ class Document:
         lines, ends = _split(before + text + after)
         if self.ends[end.line]:
             del lines[-1], ends[-1]
-        return replace(
+        after_edit = replace(
             self,
             version=version,
             lines=self.lines[:first] + lines + self.lines[end.line + 1 :],
             ends=self.ends[:first] + ends + self.ends[end.line + 1 :],
         )
+        # The first row may be a table's header, which speaks for all the others.
+        if first and len(self.lines) > 4 * REACH and "_hidden" in vars(self):
+            after_edit._hide_near(range(first, first + len(lines)), self.shared.lines)
+        return after_edit
+
+    def _hide_near(self, changed: range, earlier: list[str]) -> None:
+        """A long file is judged again only as far as an edit can matter."""
+        start, stop = max(changed.start - REACH, 0), min(changed.stop + REACH, len(self.lines))
+        near = hide_rows(self.lines, start, stop, self._judged_path)
+        lines = earlier[:start] + near + earlier[stop + len(earlier) - len(self.lines) :]
+        vars(self)["_hidden"] = None if lines == self.lines else replace(self, lines=lines)
 
     def clamped(self, position: Position, encoding: Encoding = Encoding.UTF32) -> Position:
         if position.line >= len(self.lines):
