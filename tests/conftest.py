@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.fuzzing import ROUNDS
+from tests.support.workspace import configure
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
@@ -37,3 +38,4 @@ def _point_at(home, patch):
     patch.setenv("IFLY_LS_CACHE", str(home / "cache"))
     patch.setenv("IFLY_LS_DATA", str(home / "data"))
     patch.setenv("IFLY_LS_CONFIG", str(home / "config.toml"))
+    configure()

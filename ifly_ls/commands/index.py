@@ -1,6 +1,7 @@
 """The state of the index."""
 
 from ifly_ls.commands.table import Call, NoArguments, command
+from ifly_ls.completion.builtin.service import AtWork
 from ifly_ls.core.records import Record
 from ifly_ls.syntax.catalogue import outlined, table
 from ifly_ls.workspace.snapshot import Snapshot
@@ -42,6 +43,7 @@ class Status(Record, frozen=True):
     chunks: int
     skipped: list[SkippedFile]
     model: ModelInfo | None
+    suggestions: AtWork
     metrics: dict[str, dict[str, float]]
     folders: list[FolderInfo]
     notices: list[str]
@@ -87,6 +89,7 @@ def status(call: Call, arguments: NoArguments) -> Status:
         chunks=chunks,
         skipped=[SkippedFile(*pair) for pair in sorted(skipped)],
         model=ModelInfo(model.name, str(model.path), model.stands_in_for) if model else None,
+        suggestions=call.session.builtin.at_work(call.snapshot.settings.completion),
         metrics=call.session.metrics.report(),
         folders=[FolderInfo(s.repository.id, s.repository.name, s.root.as_uri()) for s in states],
         notices=call.view.notices,

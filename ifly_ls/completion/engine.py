@@ -6,12 +6,15 @@ model or without it.
 
 import threading
 import time
+from collections.abc import Callable
 from concurrent import futures
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
 from ifly_ls.completion.builtin import mixing
-from ifly_ls.completion.builtin.service import BUILTIN, BuiltinService
+from ifly_ls.completion.builtin.model import BuiltinModel, Reading
+from ifly_ls.completion.builtin.service import BUILTIN, REPOSITORY, BuiltinService
 from ifly_ls.completion.context.cache import ContextCache
 from ifly_ls.completion.local.decoding import Predict, from_repository
 from ifly_ls.completion.local.suggester import LocalSuggester
@@ -34,7 +37,6 @@ from ifly_ls.syntax.catalogue import canonical
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.view import WorkspaceView
 
-REPOSITORY = "repository"
 # How long the local suggestion is held back for the model's, in seconds.
 _PATIENCE, _PATIENCE_AFTER_FAULT, _PATIENCE_OF_MENU = 1.0, 0.15, 0.03
 _WHILE_TYPING = 0.075  # seconds for the built-in model; its last pass may take 25 ms more
@@ -74,13 +76,14 @@ class _Pending:
 
 
 class Completer:
-    def __init__(self, measures: metrics.Metrics) -> None:
+    def __init__(self, measures: metrics.Metrics, builtin: BuiltinService | None = None) -> None:
         self.paused = False
-        self.model, self.builtin = ModelClient(), BuiltinService()
+        self.model, self.builtin = ModelClient(), builtin or BuiltinService()
         self._metrics = measures
         self._contexts, self._retriever = ContextCache(), Retriever()
         self._suggester = LocalSuggester()
         self._lock = threading.RLock()
+        self._commanding = threading.Lock()  # a command has the built-in model to itself
         self._pending: _Pending | None = None
         self._is_slow = False  # the model, when it was last waited for
         self._last: tuple[CompletionRequest, Suggestion] | None = None
@@ -130,7 +133,8 @@ class Completer:
             request.document
         ):
             self._suggester.prepare(request, self._contexts.at(view, request).file, view.snapshot)
-            self._read_ahead(view, request)
+            if not ((model := self.builtin.loaded) and model.has_line):  # the cursor's is better
+                self.read_ahead(view, request)
 
     def edited(self, view: WorkspaceView, request: CompletionRequest) -> None:
         """A keystroke has come: abort what it has outdated, and prepare for a new line."""
@@ -138,8 +142,8 @@ class Completer:
             if self._pending and not _is_current(view, self._pending.request):
                 self._pending.answer.cancel()
             self.model.invalidate(request)
-            self._suggester.deletions.follow(request)
-            self._read_ahead(view, request)
+            self._suggester.deletions.follow(request, view.snapshot)
+            self.read_ahead(view, request)
             if (
                 uses_model(request.settings.completion)
                 and not self._reason_for_silence(request)
@@ -173,14 +177,15 @@ class Completer:
             self.model.close()
             self.builtin.close()
 
-    def _read_ahead(self, view: WorkspaceView, request: CompletionRequest) -> None:
+    def read_ahead(self, view: WorkspaceView, request: CompletionRequest) -> None:
         """The built-in model starts on a line's prompt as soon as the cursor is there."""
         settings = request.settings.completion
         is_wanted = settings.provider == BUILTIN and not self._reason_for_silence(request)
-        if is_wanted and (model := self.builtin.model(settings)):
+        if is_wanted and (model := self.builtin.stored_model(settings)):
             model.invalidate(request)
-            is_withheld = partial(view.snapshot.is_withheld, request.document)
-            model.read_ahead(request, self.prompt_builder(view, request), is_withheld)
+            if not self._commanding.locked():
+                is_withheld = partial(view.snapshot.is_withheld, request.document)
+                model.read_ahead(request, self.prompt_builder(view, request), is_withheld)
 
     def _local(
         self, view: WorkspaceView, request: CompletionRequest, predict: Predict = from_repository
@@ -237,8 +242,8 @@ class Completer:
         started: float,
     ) -> Suggestion:
         """The best that there is by the deadline. A command has none."""
-        is_command = request.trigger is TriggerKind.COMMAND
-        model = self.builtin.model(request.settings.completion, cancelled if is_command else None)
+        settings, is_command = request.settings.completion, request.trigger is TriggerKind.COMMAND
+        model = self.builtin.model(settings, cancelled if is_command else None, view.batch)
         deadline = started + _seconds_for(request)
 
         def is_late() -> bool:
@@ -246,21 +251,41 @@ class Completer:
                 raise Cancelled
             return time.monotonic() > deadline or not _is_current(view, request)
 
-        if model:
-            reading = model.read(request, self.prompt_builder(view, request))
-            if not reading.prompt.done():
-                self._local(view, request)  # its steps are remembered, for either outcome
-            while not (reading.prompt.done() or is_late()):
-                futures.wait([reading.prompt], _POLL)
-            try:
-                if reading.prompt.done() and reading.prompt.result() and not is_late():
-                    predict = partial(mixing.likeliest, model.asker(reading, is_late))
-                    if (text := self._local(view, request, predict)) or not is_late():
-                        return Suggestion(text, BUILTIN)
-            except IflyError as error:
-                self.builtin.note(error)
-        notices = (self.builtin.fault,) if self.builtin.fault else ()
-        return Suggestion(self._local(view, request), REPOSITORY, notices)
+        with self._commanding if is_command else nullcontext():
+            while model:
+                reading = model.read(request, self.prompt_builder(view, request))
+                text = self._mixed(view, request, model, reading, is_late)
+                if is_command and not model.is_on(reading) and not is_late():
+                    model = self.builtin.loaded  # its answer must not depend on what came between
+                elif text is None:
+                    break
+                else:
+                    return Suggestion(text, BUILTIN)
+        reason = self.builtin.at_work(settings).reason
+        return Suggestion(self._local(view, request), REPOSITORY, (reason,) if reason else ())
+
+    def _mixed(
+        self,
+        view: WorkspaceView,
+        request: CompletionRequest,
+        model: BuiltinModel,
+        reading: Reading,
+        is_late: Callable[[], bool],
+    ) -> str | None:
+        """None if the model took no part."""
+        if not reading.prompt.done():
+            self._local(view, request)  # its steps are remembered, for either outcome
+        while not (reading.prompt.done() or is_late()):
+            futures.wait([reading.prompt], _POLL)
+        try:
+            if reading.prompt.done() and reading.prompt.result() and not is_late():
+                predict = partial(mixing.likeliest, model.asker(reading, is_late))
+                if (text := self._local(view, request, predict)) or not is_late():
+                    return text
+        except IflyError as error:  # the service has heard of a worker's fault
+            if isinstance(error, Cancelled):
+                raise
+        return None
 
     def _with_server(
         self,

@@ -37,6 +37,12 @@ class Worker:
     def is_running(self) -> bool:
         return self._process is not None
 
+    @property
+    def has_died(self) -> bool:
+        """Since its last job."""
+        process = self._process
+        return process is not None and process.poll() is not None
+
     def start(self, *modules: str) -> subprocess.Popen[bytes]:
         """A new process imports the modules at once, before a job needs them."""
         if self._process is None or self._process.poll() is not None:

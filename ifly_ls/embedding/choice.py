@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.folders import models_folder, write_atomically
-from ifly_ls.embedding import hub
+from ifly_ls.core.shelf import folder_of
 from ifly_ls.embedding.model import EmbeddingModel
+from ifly_ls.net import hub
 
 DEFAULT = "minishlab/blink-code-16M-int8"
 STAND_IN = "sentence-transformers/all-MiniLM-L6-v2"
@@ -33,7 +34,7 @@ def is_stored(setting: str) -> bool:
     """Whether `model_for` is likely to need no download."""
     name = _remembered() or DEFAULT if setting == "auto" else setting
     with suppress(OSError):
-        return name == "none" or Path(name).expanduser().is_dir() or hub.folder_of(name).is_dir()
+        return name == "none" or Path(name).expanduser().is_dir() or folder_of(name).is_dir()
     return False
 
 
@@ -67,7 +68,7 @@ def _remembered() -> str:
 def _named(setting: str) -> EmbeddingModel:
     if (folder := Path(setting).expanduser()).is_dir():
         return _checked(EmbeddingModel(setting, folder.absolute()))
-    if folder.is_absolute() or setting.startswith(".") or setting.count("/") != 1:
+    if not hub.is_id(setting):
         raise IflyError(f"embedding.model is {setting}, which is no folder and no hub id")
     return _downloaded(setting)
 

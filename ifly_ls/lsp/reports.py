@@ -30,13 +30,17 @@ def faults(call: Call) -> list[str]:
     return health.check(call.snapshot.settings)
 
 
+def at_work(call: Call) -> str:
+    return call.session.builtin.at_work(call.snapshot.settings.completion).text
+
+
 def status(call: Call) -> Report:
     found = execute(call, "ifly.status")
     state, model = "Ready" if found["ready"] else "Indexing", found["model"]
     lines = [
         f"{state}: {found['files']:,} files, {found['chunks']:,} chunks",
         *([f"Embedding model: {model['name']}"] if model else []),  # else a notice says why
-        f"Suggestions: {call.snapshot.settings.completion.provider}",
+        f"Suggestions: {at_work(call)}",
         *faults(call),
         *found["notices"],
         *(f"Skipped {file['filePath']}: {file['reason']}" for file in found["skipped"]),

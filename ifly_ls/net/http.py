@@ -167,11 +167,23 @@ def retry_after(response: "httpx.Response") -> float:
         return 0
 
 
-async def _whole(method: str, url: str, limit: int = MAX_BYTES, **options: Any) -> "httpx.Response":
+async def _whole(
+    method: str,
+    url: str,
+    limit: int = MAX_BYTES,
+    save: Callable[[bytes, int], None] | None = None,
+    **options: Any,
+) -> "httpx.Response":
+    """`save` takes a success's body in place of the response: each block, and the size or 0."""
     import httpx
 
     async with stream(method, url, **options) as response:
-        content = b"".join([block async for block in blocks(response, limit)])
+        if save and response.is_success:
+            content, size = b"", int(response.headers.get("content-length", 0))
+            async for block in blocks(response, limit):
+                save(block, size)
+        else:
+            content = b"".join([block async for block in blocks(response, limit)])
     response.headers.pop("content-encoding", None)
     request = httpx.Request(method, web_url(url))
     return httpx.Response(

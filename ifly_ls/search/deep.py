@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 from cachetools import LRUCache
 
-from ifly_ls.core.errors import require
 from ifly_ls.core.names import WORD
-from ifly_ls.embedding import hub
 from ifly_ls.index.arrays import Array
+from ifly_ls.net import hub
 from ifly_ls.search.engine import Match
 from ifly_ls.search.query import Query
 
@@ -22,9 +21,9 @@ _WEIGHT = 2.5  # of the cosine squared: the model is seldom wrong where it is su
 
 class Reranker:
     def __init__(self) -> None:
+        import onnxruntime as runtime
         from tokenizers import Tokenizer
 
-        runtime = require("onnxruntime", "deep")
         folder = hub.download(MODEL, ["config.json", "tokenizer.json", "onnx/model.onnx"])
         tokenizer, graph = folder / "tokenizer.json", folder / "onnx/model.onnx"
         self._tokenizer = Tokenizer.from_file(str(tokenizer))

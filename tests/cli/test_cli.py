@@ -10,11 +10,11 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from ifly_ls.core.folders import cache_folder, config_file
+from ifly_ls.core.folders import cache_folder
 from tests.editors.shop import CARRIERS
 from tests.support.git_host import git
 from tests.support.lsp import eventually, has_ended
-from tests.support.workspace import PROGRAM, cli, cli_json, write
+from tests.support.workspace import PROGRAM, cli, cli_json, configure, write
 
 FILES = {
     "net/retry.py": "def retry_request(request):\n    return request.again('\x1b[2J')\n",
@@ -26,7 +26,7 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs terminals and signals"
 
 @pytest.fixture
 def root(tmp_path):
-    config_file().write_text('embedding.model = "none"')
+    configure('embedding.model = "none"')
     write(tmp_path, FILES)
     return tmp_path
 
@@ -74,7 +74,7 @@ def test_bad_usage_is_one_line_and_indexes_nothing(root, words, cause):
 
 def test_doctor_says_how_to_mend_a_fault(root):
     assert cli_json("doctor", "--root", root)["ok"]
-    config_file().write_text('embedding.model = "./nowhere"\ncontext.budgt = 1')
+    configure('embedding.model = "./nowhere"\ncontext.budgt = 1')
     done = cli("doctor", "--root", root)
     assert done.returncode == 1 and "settings, model" in done.stderr
     assert "did you mean context.budget" in done.stdout and "set embedding.model" in done.stdout

@@ -9,7 +9,7 @@ import pytest
 from tests.editors.shop import BILLING, FILES
 from tests.editors.vscode import package
 from tests.support.scripted_model import ScriptedModel
-from tests.support.workspace import cli, write
+from tests.support.workspace import cli, configure, write
 
 ROOT = Path(__file__).parents[2]
 
@@ -80,7 +80,7 @@ def downloads(desk):
 def model(desk):
     """The user's config.toml names this model, for suggestions and for chat."""
     with ScriptedModel() as model:
-        desk.configure(f'[completion]\nprovider = "openai"\nurl = "{model.url}/v1"')
+        configure(f'completion.url = "{model.url}/v1"', provider="openai")
         desk.configure(f'[chat]\nurl = "{model.url}/v1"\nmodel = "scripted"')
         yield model
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from ifly_ls.core.folders import config_file
 from tests.support.git_host import git
 from tests.support.lsp import Editor, editor, eventually, position, shared_editor  # noqa: F401
-from tests.support.workspace import cli, cli_json, indexed, write
+from tests.support.workspace import cli, cli_json, configure, indexed, write
 
 FILES = {"src/customer/list.py": "ledger = 1\n", "src/open.py": "ledger = 2\n"}
 RULE = 'index.exclude = ["customer/"]\n'
@@ -19,7 +18,7 @@ TYPOS = [
 
 @pytest.fixture
 def root(tmp_path):
-    config_file().write_text('embedding.model = "none"')
+    configure('embedding.model = "none"')
     write(tmp_path, FILES)
     git(tmp_path, "init", "-q")
     return tmp_path

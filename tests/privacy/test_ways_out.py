@@ -7,12 +7,11 @@ import os
 import pytest
 from mcp import Client, StdioServerParameters
 
-from ifly_ls.core.folders import config_file
 from tests.support.git_host import GitHost, git
 from tests.support.lsp import Editor, position, span
 from tests.support.scripted_model import ScriptedModel
 from tests.support.team_server import API, OWN, REST, TeamServer
-from tests.support.workspace import PROGRAM, cli, write
+from tests.support.workspace import PROGRAM, cli, configure, write
 
 SECRET = "zqx"  # in every value that must stay, and in nothing else
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{SECRET}{'q7Zr2LmX9vKp4TnB' * 4}\n"
@@ -152,7 +151,7 @@ def test_the_team_server(root, tmp_path, monkeypatch):
     with TeamServer(tmp_path / "team") as server, GitHost(tmp_path / "host") as host:
         client = server.user("ann")
         monkeypatch.setenv("IFLY_LS_TEAM_TOKEN", client.token)
-        config_file().write_text(f'team.url = "{server.url}"')
+        configure(f'team.url = "{server.url}"')
         assert cli("push", cwd=root / "customer").returncode == 0
         cli("push", "--root", root / "customer")
         assert "Added" in cli("docs", "add", "all", tmp_path / "shop").stdout

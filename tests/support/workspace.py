@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from ifly_ls.commands.session import Session
 from ifly_ls.commands.table import Call, execute
+from ifly_ls.core.folders import config_file
 
 PROGRAM = [sys.executable, "-P", "-m", "ifly_ls"]
 CURSOR = "$0"
@@ -29,6 +30,11 @@ def write(root, files):
             content = content.replace(CURSOR, "").encode()
         file.write_bytes(content)
     return cursor
+
+
+def configure(text="", provider="repository"):
+    """Write the user's config.toml. Only a test that asks for the language model gets it."""
+    config_file().write_text(f'completion.provider = "{provider}"\n{text}\n')
 
 
 def archive(text):

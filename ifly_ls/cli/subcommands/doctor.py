@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ifly_ls.cli.shell import Shell, add_common, print_json, warn
+from ifly_ls.completion.builtin.service import BUILTIN, REPOSITORY, notice
 from ifly_ls.completion.model import health as completion_health
 from ifly_ls.core import folders, layers
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.records import Record, plain
+from ifly_ls.core.settings import Settings
 from ifly_ls.knowledge import health as knowledge_health
+from ifly_ls.transformer import store
 
 
 class Check(Record, frozen=True):
@@ -51,7 +54,7 @@ def _checks(shell: Shell) -> Iterator[Check]:
     yield _folder("cache", folders.cache_folder(), "IFLY_LS_CACHE")
     yield _folder("data", folders.data_folder(), "IFLY_LS_DATA")
     yield _index(shell)
-    yield Check("completion", settings.completion.provider, completion_health.check(settings))
+    yield _completion(shell, settings)
     urls = [url for url in (settings.chat.url, settings.web.search_url, settings.team.url) if url]
     yield Check(
         "endpoints", f"{len(urls)} for chat, web and team", knowledge_health.check(settings)
@@ -70,6 +73,20 @@ def _model(shell: Shell) -> Check:
             "`ifly-ls index --force` asks again"
         )
     return Check("model", finding, [])
+
+
+def _completion(shell: Shell, settings: Settings) -> Check:
+    """It downloads nothing: that waits for the first suggestion."""
+    if settings.completion.provider != BUILTIN:
+        return Check("completion", settings.completion.provider, completion_health.check(settings))
+    name = settings.completion.model or store.DEFAULT
+    try:
+        if store.seems_stored(name) and not store.without_download(name, shell.bar.report):
+            raise IflyError("its stored copy is damaged, and the next suggestion replaces it")
+    except IflyError as error:
+        advice = f"completion.model chooses another; completion.provider = {REPOSITORY} needs none."
+        return Check("completion", "", [f"{notice(name, str(error))} {advice}"])
+    return Check("completion", shell.session.builtin.at_work(settings.completion).text, [])
 
 
 def _folder(name: str, folder: Path, variable: str) -> Check:

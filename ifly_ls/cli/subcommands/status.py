@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ifly_ls.cli.shell import Shell, add_common
+from ifly_ls.completion.builtin.service import AtWork
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,6 +23,7 @@ def _print(status: dict[str, Any]) -> None:
     model = status["model"] or {"name": "none", "standsInFor": None}
     wanted = model["standsInFor"]
     print(f"Model    {model['name']}" + (f", a stand-in for {wanted}" if wanted else ""))
+    print(f"Suggests {AtWork(**status['suggestions']).text}")
     print(f"Skipped  {len(status['skipped']):,}")
     for file in status["skipped"]:
         print(f"  {file['filePath']}: {file['reason']}")

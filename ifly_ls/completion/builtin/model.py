@@ -1,4 +1,4 @@
-"""The built-in model as the server sees it: loaded when wanted, and given a prompt for each line."""
+"""The built-in model as the server sees it: loaded when wanted, with a prompt for each line."""
 
 import threading
 import time
@@ -21,11 +21,12 @@ from ifly_ls.completion.request import CompletionRequest
 from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.settings import CompletionSettings
-from ifly_ls.core.workers import Worker, WorkerFailed, usable_cores
+from ifly_ls.core.workers import CRASHED, Worker, WorkerFailed, usable_cores
 from ifly_ls.index.reader import IndexReader
 from ifly_ls.privacy.credentials import hide
 from ifly_ls.transformer.config import WINDOW
 
+_WORKER = "language model's process"
 _SEARCH = "ifly_ls.completion.builtin.search"
 _BUDGET = 3800  # characters, which two cores read in about half a second
 _LEAST_BUDGET = 800
@@ -48,15 +49,17 @@ class BuiltinModel:
     """One model in a folder. Its worker starts when there is something to read."""
 
     def __init__(self, name: str, folder: Path) -> None:
+        self.on_fault: Callable[[str], None] = lambda cause: None
         cores = usable_cores()
         self._arguments = str(folder), max(cores // 2, min(cores, 2))
         self._facts = ModelFacts(family_named(Path(name).name), 2 * WINDOW)
-        self._worker = Worker("language model")
+        self._worker = Worker(_WORKER)
         self._working, self._choosing = threading.Lock(), threading.Lock()
         self._reading: Reading | None = None
         self._cached: CachedPrompt | None = None
         self._pace = 0.0  # seconds for a piece of the prompt, at best
         self._idle: threading.Timer | None = None
+        self._last_used = 0.0
 
     @property
     def budget(self) -> int:
@@ -67,6 +70,14 @@ class BuiltinModel:
     @property
     def is_too_slow(self) -> bool:
         return self.budget < _LEAST_BUDGET
+
+    @property
+    def has_line(self) -> bool:
+        return self._reading is not None
+
+    def is_on(self, reading: Reading) -> bool:
+        """False once that is superseded."""
+        return reading is self._reading
 
     def read(self, request: CompletionRequest, build: BuildPrompt) -> Reading:
         """Begin to read the prompt of a line, unless that has begun. It supersedes any other."""
@@ -110,8 +121,14 @@ class BuiltinModel:
 
     def close(self) -> None:
         """Gives the memory back. The next line starts the worker again."""
-        self._reading = None
-        self._worker.stop()
+        with self._choosing:
+            self._cached = self._reading = None
+            self._worker.stop()  # which ends a job
+            with self._working:
+                self._worker.stop()  # a job that was just beginning has started another
+                if self._idle:
+                    self._idle.cancel()
+                self._idle = None
 
     def _begin(self, request: CompletionRequest, make_prompt: Callable[[], str]) -> Reading:
         with self._choosing:
@@ -124,7 +141,6 @@ class BuiltinModel:
 
     def _read(self, reading: Reading, prompt: str) -> str:
         is_read = not prompt
-        self._close_when_idle()
         while not is_read:  # batch by batch, so that a newer line need not wait
             if (progress := self._run(reading, "read", prompt)) is None:
                 return ""
@@ -153,19 +169,28 @@ class BuiltinModel:
         with self._working:
             if reading is not self._reading:
                 return None
+            self._last_used = time.monotonic()
+            if not self._idle:
+                self._close_when_idle(_IDLE_SECONDS)
             try:
+                if self._worker.has_died:  # and the prompt that it had read with it
+                    raise WorkerFailed(_WORKER, CRASHED)
                 job = f"{_SEARCH}:{job}"
                 return self._worker.run(job, *self._arguments, argument, seconds=_HUNG_SECONDS)
-            except WorkerFailed as failure:
+            except (WorkerFailed, IflyError) as failure:
+                self._worker.stop()
                 if reading is not self._reading:  # it was stopped on purpose
                     return None
                 self._reading = None
+                self.on_fault(str(failure))
                 raise IflyError(str(failure)) from None
 
-    def _close_when_idle(self) -> None:
-        if self._idle:
-            self._idle.cancel()
-        self._idle = threading.Timer(_IDLE_SECONDS, self.close)
+    def _close_when_idle(self, seconds: float) -> None:
+        def look() -> None:
+            left = self._last_used + _IDLE_SECONDS - time.monotonic()
+            self._close_when_idle(left) if left > 0 else self.close()
+
+        self._idle = threading.Timer(seconds, look)
         self._idle.daemon = True
         self._idle.start()
 

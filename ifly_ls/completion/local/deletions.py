@@ -14,11 +14,11 @@ class Deletions:
         self._last: CompletionRequest | None = None
         self._deleted = Deleted()
 
-    def follow(self, request: CompletionRequest) -> None:
+    def follow(self, request: CompletionRequest, snapshot: Snapshot) -> None:
         """After each keystroke."""
         last, self._last = self._last, request
         if not (last and last.is_on_line_of(request)):
-            self._deleted = Deleted()
+            self._deleted = _from_history(request, snapshot)  # the first key may delete too
             return
         before, now = _line(last), _line(request)
         if len(now) < len(before):
@@ -30,11 +30,15 @@ class Deletions:
     def at(self, request: CompletionRequest, snapshot: Snapshot) -> Deleted:
         if self._deleted.text and self._last and self._last.is_on_line_of(request):
             return self._deleted
-        for edit in snapshot.edits[-1:]:
-            is_here = (edit.uri, edit.line) == (request.document.uri, request.position.line)
-            if is_here and len(edit.before) == 1:
-                return _shortened(edit.before[0].strip(), _line(request))
-        return Deleted()
+        return _from_history(request, snapshot)
+
+
+def _from_history(request: CompletionRequest, snapshot: Snapshot) -> Deleted:
+    for edit in snapshot.edits[-1:]:
+        is_here = (edit.uri, edit.line) == (request.document.uri, request.position.line)
+        if is_here and len(edit.before) == 1:
+            return _shortened(edit.before[0].strip(), _line(request))
+    return Deleted()
 
 
 def _line(request: CompletionRequest) -> str:

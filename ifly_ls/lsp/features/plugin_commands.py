@@ -28,7 +28,8 @@ def register(server: Server) -> None:
     @server.offer("ifly.editor.health")
     def check_health(call: Call, _: Any) -> dict[str, Any]:
         provider = call.snapshot.settings.completion.provider
-        return {"provider": provider, "faults": reports.faults(call)}
+        faults = [*reports.faults(call), *filter(None, [call.session.builtin.fault])]
+        return {"provider": provider, "atWork": reports.at_work(call), "faults": faults}
 
     @server.offer("ifly.editor.switches")
     def read_switches(call: Call, argument: Any) -> dict[str, Any]:

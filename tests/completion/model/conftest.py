@@ -2,7 +2,6 @@ import asyncio
 import contextlib
 import os
 import time
-from pathlib import Path
 
 import pytest
 from lsprotocol import types
@@ -10,7 +9,7 @@ from pytest_lsp import ClientServerConfig
 
 from tests.editors.shop import FILES
 from tests.support.scripted_model import ScriptedModel
-from tests.support.workspace import PROGRAM, write
+from tests.support.workspace import PROGRAM, configure, write
 
 AUTOMATIC, INVOKED = (types.InlineCompletionTriggerKind[name] for name in ("Automatic", "Invoked"))
 
@@ -88,7 +87,7 @@ class OpenFile:
 @pytest.fixture
 def shop(tmp_path):
     write(tmp_path, FILES | {".gitignore": "private/\n"})
-    Path(os.environ["IFLY_LS_CONFIG"]).write_text('[embedding]\nmodel = "none"\n')
+    configure('embedding.model = "none"')
     return tmp_path
 
 

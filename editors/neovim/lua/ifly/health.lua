@@ -38,7 +38,7 @@ local function check_server(client)
     health.error(fault)
   end
   if checked and #checked.faults == 0 then
-    health.ok('Suggestions: ' .. checked.provider)
+    health.ok('Suggestions: ' .. checked.atWork)
   end
 end
 
