@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ifly_ls.syntax import signatures, typenames
+from ifly_ls.syntax.code import Code
 from ifly_ls.syntax.inference import calls
 from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
@@ -103,10 +104,8 @@ def _wanted(evaluator: "Evaluator", site: Site) -> Value:
             return values.written(assigned["type"], site.scope) if assigned["type"] else FOREIGN
         return evaluator.before(site.at(code.text.rfind("=", 0, at)))
     if _RETURNED.search(before):
-        start = (code.scopes.function_at(at - 1) or (0,))[0]
-        parameters = code.brackets.partner.get(code.text.find("(", start), at)
-        result = _RESULT.match(code.text, parameters, at)
-        return values.written(result[1], site.scope) if result else UNKNOWN
+        result = _result_type(code, at)
+        return values.written(result, site.scope) if result else UNKNOWN
     outer = code.brackets.around(at)
     if outer < 0 or not before.endswith(("(", "[", "{", ",", ":")):
         return UNKNOWN
@@ -120,6 +119,16 @@ def _wanted(evaluator: "Evaluator", site: Site) -> Value:
     if field and (holder.meaning or typenames.is_anonymous(holder.written)):
         return field
     return values.element(holder) or (FOREIGN if holder.foreign else UNKNOWN)
+
+
+def _result_type(code: Code, at: int) -> str:
+    """Of the function around an offset. Its type parameters may hold brackets of their own."""
+    closer = start = (code.scopes.function_at(at - 1) or (0,))[0]
+    while (opener := code.text.find("(", closer, at)) >= 0:
+        closer = code.brackets.partner.get(opener, at)
+        if code.brackets.around(opener) < start and (found := _RESULT.match(code.text, closer, at)):
+            return found[1]
+    return ""
 
 
 def _commonest(

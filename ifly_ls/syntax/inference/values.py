@@ -46,7 +46,10 @@ class Values:
         names = self._names
         if typenames.is_list(written) or typenames.is_anonymous(written):
             return Value(Meaning(), written, at, foreign=True)
-        if self._table.indexed_types and (indexed := _INDEXED.search(written)):
+        indexed = _INDEXED.search(written) if self._table.indexed_types else None
+        holder = written[: indexed.start()].partition("<")[0] if indexed else ""
+        # As an argument of one of the project's types, it is not what the value is.
+        if indexed and not (holder and self._is_class(holder, at)):
             members = names.member(self.written(indexed[1], at).meaning, indexed[2]).definitions
             typed = ((names.symbol(each), each) for each in members if each != at)
             return next((self.written(s.annotation or s.type, each) for s, each in typed), UNKNOWN)
@@ -66,6 +69,10 @@ class Values:
             bare in typenames.parameters(each) for each in around
         )
         return Value(names.type(bound, *at), written, at, foreign=not (is_parameter or bound))
+
+    def _is_class(self, name: str, at: Definition) -> bool:
+        found = self._names.type(name, *at).definitions
+        return any(self._names.symbol(each).kind == Kind.CLASS for each in found)
 
     def element(self, of: Value) -> Value:
         """What a collection holds."""
