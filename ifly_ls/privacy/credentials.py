@@ -42,18 +42,20 @@ _SHAPE_SIGN = "|".join(
     ]
 )
 _COMMAND = r"\s(?:-[pPwau]|--user)|(?i:identified )"
-_NAME = rf"(?i:pass|pw|secret|token|key|auth|cred|{labels.PASSWORD_ABROAD}|{labels.SECRET_ABROAD})"
-_CALL = "psk|bearer|salt|sign|hmac|jwt|crypt|cipher|fernet|client|cookie|sequelize|mongo|redis"
+_NAME = rf"(?i:{labels.PASSWORD}|pass|pw|secret|token|key|auth|cred|{labels.SECRET_ABROAD})"
+_CALL = (
+    "psk|bearer|salt|pepper|sign|hmac|jwt|crypt|cipher|fernet|client|cookie|sequelize|mongo|redis"
+)
 _WORD = rf"{_NAME}|(?i:{labels.LOGIN}|{_CALL})"
 _QUOTED = r"""["'`][^\s"'`]{4}"""
 _IN_SOURCE = [
     rf"(?:{_WORD}).*{_QUOTED}|{labels.PASSWORD_TYPE}|, for\w+: ",
     rf"""(?:{_WORD})[\w"'\].:]*[ \t]*(?:[=:(][ \t(]*| do|["'],|["'] \{{)$""",
     rf"""["'`].*(?:{_COMMAND}|(?i:bearer) )|["'](?:root|admin)["'],""",
-    rf"(?i:{labels.PASSWORD}|secret|api.?key|token|login)\w*(?:[:=：]| is) ?"
+    rf"(?i:{labels.PASSWORD}|secret|(?:api|account|access).?key|token|login)\w*(?:[:=：]| is) ?"
     r"(?:\w+ ?/ ?)?[^\s.(]{6}",
 ]
-_IN_TEXT = [_WORD, _COMMAND, r"(?i:user|admin|root|secure|community)"]
+_IN_TEXT = [_WORD, _COMMAND, r"(?i:user|admin|root|secure|community|sudo)"]
 _LONG_ROW = 2000  # as in minified code, where only what follows a name is looked at
 _OVERLAP = 40  # a value may itself hold something like a name
 _NAMED_IN_LONG_ROW = re.compile(r"""(?i)(?:pass\w*|pwd|secret|token|key)\\?["']?\s?[:=]""")
@@ -147,9 +149,7 @@ def _claimed(text: str, above: tuple[str, ...], path: str) -> list[tuple[int, in
         if literal.start < done or not (look := look_of(value)):
             continue
         claim = claim_on(literal, text, above)
-        is_wording = value.replace(" ", "").isalpha() and (
-            value.istitle() or paths.is_translation(path)
-        )
+        is_wording = paths.is_translation(path) or (value.isalpha() and value.istitle())
         if literal.may_be_code:
             claim = Claim.HINT if claim >= Claim.NAMED else Claim.NONE
         elif is_wording:

@@ -114,7 +114,7 @@ def _holds_a_secret(path: str, text: str) -> bool:
     shown = hide(text, path)
     fields = (value.split() for _, value in _settings(shown))
     values = (value for row in fields if len(row) < _MOST_FIELDS for value in row)
-    is_left = any(look_of(value) >= Look.LIKELY for value in values)
+    is_left = any(look_of(value.rpartition(":")[2]) >= Look.LIKELY for value in values)
     return is_left or (is_named and shown != text)
 
 

@@ -24,8 +24,8 @@ PASSWORD_ABROAD = (
     "|lösenord|adgangskode|passord|jelszó|şifre|khẩu|пароль|密码|密碼|口令|パスワード|비밀번호"
 )
 SECRET_ABROAD = "密钥|秘钥|密鑰|令牌|凭证|授权码|トークン|シークレット|キー|토큰|ключ|токен"
-PASSWORD = rf"pass(?:word|wd|phrase|code)|pwd|{PASSWORD_ABROAD}"
-LOGIN = r"log.?[io]n|sign.?in|auth|connect|bind|cred|wi.?fi|pdo|ftp|pass|pw"
+PASSWORD = rf"p?assword|pass(?:wd|phrase|code)|pwd|{PASSWORD_ABROAD}"  # `expect "assword:"`
+LOGIN = r"log.?[io]n|sign.?in|auth|connect|bind|cred|wi.?fi|pdo|sequelize|ftp|pass|pw"
 
 PASSWORD_TYPE = r""""\.toCharArray\("""  # the JVM takes passwords as arrays
 

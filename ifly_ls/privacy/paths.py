@@ -9,9 +9,11 @@ _SOURCE = re.compile(
     r"|proto|tf|s?css)$"
 )
 _PROSE = re.compile(r"\.(mdx?|markdown|rst|adoc|tex|html?|pdf|docx)$")
+# Not any two letters: `db.properties` and `values-qa.yaml` are settings.
+_LANGUAGE = "ca|cs|da|de|en|es|et|fi|fr|hr|hu|id|it|lt|lv|ms|nb|nl|no|pl|pt|ro|sk|sl|sv|sw|tr|vi"
 _TRANSLATION = re.compile(
-    r"(^|/)(locales?|i18n|l10n|translations?|langs?/[a-z]{2}([_-]\w+)?|values-[a-z]{2}[\w-]*)[/.]"
-    r"|(^|/|messages[_.])[a-z]{2}([_-][a-z]{2})?\.(json|ya?ml|properties)$"
+    r"(^|/)(locales?|i18n|l10n|translations?|langs?/[a-z]{2}([_-]\w+)?)[/.]|/values-[a-z]{2}\b.*/"
+    rf"|(^|/|messages[_.])({_LANGUAGE})([_-][a-z]{{2}})?\.(json|ya?ml|properties|[jt]s|php)$"
     r"|\.(pot?|arb|xli?ff?|resx|strings)$"
 )
 # What editors, file managers and scripts add to a copy's name.

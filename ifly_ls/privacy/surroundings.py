@@ -14,7 +14,9 @@ _NEAR_WORDS = 10
 _WRAPPERS = 3
 
 OPEN_END = re.compile(r"(?:[=:：(\[{,\\+]|[|>][-+]?|\bdo|^\s*- -[\w-]+)\s*$")
-CONTINUES = re.compile(r"""(?i)\s*(?:["']?(?:\w+:)?(?:value|default)\b|<(?:string|value|td)>)""")
+CONTINUES = re.compile(
+    r"""(?i)\s*(?:["']?(?:\w+:)?(?:value|default)\b|<(?:string|value|td)>|(?:\w+\.)?send(?:line)?\b)"""
+)
 
 _NAME = re.compile(r"[^\W\u2e80-\ud7ff]+(?:[.-]+[^\W\u2e80-\ud7ff]+)*|[^\W\x00-\u2e7f]+")
 _ASIDE = re.compile(
@@ -24,7 +26,7 @@ _ASIDE = re.compile(
 _BETWEEN = re.compile(
     r"(?i)[bruflne]|br|u8|static|new|(secret)?str(ing)?(\.\w+)?|bytes?|char|buffer\.from|optional"
     r"|none|some|secret\.\w+|value|default(value)?|content|or|basic|td|code|strong|type|fill"
-    r"|from|send_?keys|is|to|be|as|was|now|still|set|ist|lautet|es|est|は|为|是"
+    r"|from|(\w+\.)?send(_?keys|line)?|is|to|be|as|was|now|still|set|ist|lautet|es|est|は|为|是"
     r"|has|been|changed|updated|rotated"
 )
 _ASSIGNS = re.compile(r"(?<!:):(?!:)|：|=|<-|(?<!-)>|\?\?")
@@ -37,8 +39,22 @@ _AFTER_USER = re.compile(r"""(?:^|[\s"'`：:=])(?!\d+:)[\w.@\\-]+(?:[:,]["']?|`?
 _TAKES_PAIR = re.compile(r"(?:^|\s)(?:-u|--user|-?-?auth)[\s=]|chpasswd")
 _AMBIGUOUS = re.compile(r"(?i)pass|pw|.*token|credentials?")  # as a word in a sentence
 _AFTER_STRING = re.compile(r"""["'],\s*[bN]?["']$""")
+_AFTER_HOST = re.compile(r"""["'](?:localhost|[\w-]+(?:\.[\w-]+){2,})["'],\s*["']$""")
 
 _IDENTIFIED_BY = re.compile(r"""(?i)identified (with \w+ )?by ["']$""")
+# A command's word after the user's name, or what is made a secure string.
+_PASSWORDS_PLACE = re.compile(
+    r"(?i)(?:(?:net user |add_user |change_password |/user:)\S+|-securestring(?: -string)?)"
+    r""" ["']?$"""
+)
+_PIPED_TO_LOGIN = re.compile(r"""["']? ?\| ?(?:sudo -S|(?:sudo )?passwd|kinit|.*-stdin)""")
+# As in "the key for the sandbox is", where the name stands at the head of a phrase.
+_PHRASE = re.compile(
+    r"(\w+ ?\w*) (?:for|of|to|on|de|du|do|da|del|für|от|для) (?:[\w.@'-]+ ){0,4}[\w.@-]+"
+    r"""(?: is| est| ist| es|\*{0,2}:)[*\s]+["'`]?$"""
+)
+_IS_PUBLIC = re.compile(r"""<(?:[A-Z]\w*|li|tr|div) key=["']$|\bsigningkey = $""")  # React's, git's
+_ASKS_FOR_PASSWORD = re.compile(r"\b(?:mysql|mariadb)\w* .*-p $")  # a database's name follows
 _NAMED_AFTER = re.compile(r"""["'],? for\w+: ?@?"([\w.-]+)["]""")  # as in `forKey: "password"`
 _PASSWORD_TYPE = re.compile(labels.PASSWORD_TYPE)
 _REFERS = re.compile(r"\s![A-Za-z_]+ $")  # a tag of YAML, as in `!secret wifi2`
@@ -68,26 +84,29 @@ def claim_on(literal: Literal, row: str, above: Sequence[str]) -> Claim:
     has_name = bool(_ASSIGNS.search(place.link)) and not _ENDS_ITEM.search(place.link)
     if _NAMES_ITSELF.match(after) and (not has_name or "\n" in place.link):
         return Claim.NONE
-    if _REFERS.search(lead):
+    if _REFERS.search(lead) or _IS_PUBLIC.search(lead):
         return Claim.NONE
     if (named := _NAMED_AFTER.match(after)) and (claim := claim_of(named[1])):
         return claim
     if _SHORT_FLAG.search(lead):
-        return Claim.NAMED if _LOGS_IN.search(lead + after) else Claim.HINT
+        logs_in = _LOGS_IN.search(lead + after) and not _ASKS_FOR_PASSWORD.search(lead)
+        return Claim.NAMED if logs_in else Claim.HINT
     if _IDENTIFIED_BY.search(lead):
         return Claim.PASSWORD
     if claim := _claim_of_name(place):
         return claim
-    if _follows_password_name(place):
+    if _follows_password_name(place) or _PASSWORDS_PLACE.search(lead):
         return Claim.NAMED
-    if _PASSWORD_TYPE.match(after):
-        return Claim.HINT
+    if _PASSWORD_TYPE.match(after) or _PIPED_TO_LOGIN.match(after):
+        return Claim.NAMED
+    if (phrase := _PHRASE.search(lead)) and (claim := claim_of(phrase[1])):
+        return min(claim, Claim.NAMED)
     if _AFTER_USER.search(lead) and _TAKES_PAIR.search(lead + after):
         return Claim.PASSWORD
     if labels.is_about_something_else(place.name) and "," not in place.link:
         return Claim.NONE
     parent = _parent(row, above)
-    if row.lstrip().startswith("default"):  # of `variable "db_password" {`
+    if row.lstrip(' "').lower().startswith("default"):  # of `variable "db_password" {`
         return max(map(claim_of, _NAME.findall(parent)), default=Claim.NONE)
     name_is_a_value = any(sign in place.start[-3:] for sign in ":：=")
     if has_name and not (name_is_a_value and _AFTER_USER.search(lead)):
@@ -158,5 +177,6 @@ def _claim_of_neighbours(place: _Place) -> Claim:
         return Claim.NONE
     follows_user = _AFTER_USER.search(place.lead) and " " in place.link + place.start[-1:]
     is_argument = _AFTER_STRING.search(place.lead) and _CALL.search(place.lead)
+    is_argument = is_argument and not _AFTER_HOST.search(place.lead)  # a user or a database
     is_pair = follows_user or is_argument or place.start.endswith((":", "："))
     return Claim.NAMED if is_pair and _LOGIN_WORD.search(near) else Claim.HINT

@@ -54,7 +54,10 @@ _SIGN = re.compile(r"[!@#$%^&*]")
 _PUNCTUATION = re.compile(r"[^A-Za-z\d!@#$%^&*]")
 _CHOSEN_ABROAD = re.compile(r"[^\W\d\u2e80-\ud7ff]{4,}[\d!@#$%^&*]{2,}")
 _SPICED = re.compile(r"([A-Za-z]{3,}[_-]?){1,2}[\d!@#$%^&*]{2,}|[A-Za-z\d]+")
-_NUMBERED = re.compile(r"[A-Za-z_-]+\d?[*?]?|(?=(?:[^a-z]*+[a-z]){3})([A-Z]?[a-z]++\d*+)+")
+_NUMBERED = re.compile(
+    r"[A-Za-z_-]+\d?[*?]?|\d\d?[A-Za-z]+|(?=(?:[^a-z]*+[a-z]){3})([A-Z]?[a-z]++\d*+)+"
+)
+_SLUG = re.compile(r"[a-z]+([_-]([a-z]+|v?\d+))+")
 _PHRASE = re.compile(r"[a-z]{3,}( [a-z]{3,})+")
 
 
@@ -113,7 +116,9 @@ def _look_of_chosen(value: str) -> Look:
     rare = [part for part in letters if not is_common(part) and not PASSWORD_WORD.search(part)]
     is_rare = 2 * len(rare) >= len(letters)
     if has_digits or has_signs:
-        is_rare = 2 * sum(part in rare or len(part) < 3 for part in letters) >= len(letters)
+        # Digits inside a word cut it into scraps, as in `h4rb0ur`; `prod-db-01` has none.
+        scraps = [] if _SLUG.fullmatch(value) else [part for part in letters if len(part) < 3]
+        is_rare = 2 * sum(part in rare or part in scraps for part in letters) >= len(letters)
         is_spiced = _SPICED.fullmatch(value)
         is_numbered = _NUMBERED.fullmatch(value)
         return Look.LIKELY if is_rare or (is_spiced and not is_numbered) else Look.NONE

@@ -179,6 +179,7 @@ def test_credential_formats_are_known_by_their_kind_of_name(path):
         (".secrets/token", RANDOM),
         ("secrets.prod.yaml", f"stripe: {RANDOM}\nregion: eu\n"),
         ("rsyncd.secrets", "mirror:Quince77\n"),
+        ("postfix/sasl_passwd", "[smtp.invalid]:587 ann@shop.invalid:pebblelantern\n"),
         (".env", "URL=${BASE}/v1\nMAPS=marmalade\n"),
         (".npmrc", "//host/:_authToken=abc\n"),
     ],
