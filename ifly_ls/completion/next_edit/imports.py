@@ -124,9 +124,11 @@ def _is_unbound(name: str, path: str, offset: int, codebase: Codebase) -> bool:
     if code.role(offset) not in ("name", "shorthand") or code.local(name, offset) is not None:
         return False
     resolver = imports.resolver_for(outline.language, codebase.project)
-    is_defined = any(symbol.name == name for symbol in outline.symbols)
-    if is_defined and codebase.resolve(path, offset).definitions:
-        return False
+    for home, _ in codebase.resolve(path, offset).definitions:
+        if home == path or (
+            outline.namespace and codebase.outline(home).namespace == outline.namespace
+        ):
+            return False
     return name not in resolver.bound(path, outline)
 
 

@@ -57,7 +57,9 @@ def find(changes: Sequence[Change], folder: Folder, check: Callable[[], None]) -
             if not is_known and (target := _renamed(change, column, new, codebase, changes)):
                 uses |= dict.fromkeys(_sure_uses(target, codebase, folder, check), target)
         if uses:
-            found.append(Rename(made, list(_offers(uses, new, codebase, folder))))
+            # Who goes on to other edits after renaming a local is rewriting its function.
+            wanted = {use: each for use, each in uses.items() if not (each.local and made[0].age)}
+            found.append(Rename(made, list(_offers(wanted, new, codebase, folder))))
     return found
 
 

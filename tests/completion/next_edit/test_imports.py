@@ -280,6 +280,23 @@ def due(order):
     assert person.edit("bill.py", "pass", line) == []
 
 
+def test_no_import_for_a_class_of_the_same_package_that_has_a_namesake(project):
+    person = project("""-- shop/Collector.java --
+package shop;
+public class Collector { static void run() {} }
+-- other/Sums.java --
+package other;
+import java.util.stream.Collector;
+class Sums { Collector all; }
+-- shop/Bill.java --
+package shop;
+class Bill {
+    void pay() { return; }
+}
+""")
+    assert person.edit("shop/Bill.java", "return;", "Collector.run();") == []
+
+
 def test_no_import_for_a_word_in_a_docstring(project):
     person = project('-- lib.py --\ndef build(): ...\n-- a.py --\n"""One.\n\nTwo.\n"""\n')
     assert person.edit("a.py", "Two.", "We build it.") == []

@@ -60,6 +60,12 @@ def second(items):
     assert person.accept() == []
 
 
+def test_a_renamed_variable_is_left_alone_once_its_function_is_being_rewritten(project):
+    person = project("-- a.py --\ndef f(rows):\n    n = len(rows)\n    print(1)\n    return n\n")
+    assert person.edit("a.py", "n = ", "size = ") == ["a.py: return size"]
+    assert person.edit("a.py", "print(1)", "rows.sort()") == []
+
+
 # In each, `total` is a method of Order and of Cart, and the last file calls both.
 CALLERS = {
     "go": """-- order.go --
