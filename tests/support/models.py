@@ -101,19 +101,19 @@ def _ollama_server(**variables):
             yield f"http://{address}", os.environ | env
 
 
-def build_model():
+def build_model(hub_model=HUB_MODEL, store=OLLAMA_MODELS, gguf=GGUF):
     from huggingface_hub import hf_hub_download
 
     with tempfile.TemporaryDirectory() as folder:
         for name in HUB_FILES:  # by name, since some mirrors serve no listing
-            hf_hub_download(HUB_MODEL, name, local_dir=folder)
+            hf_hub_download(hub_model, name, local_dir=folder)
         recipe = Path(folder, "Modelfile")
         recipe.write_text("FROM .\nPARAMETER num_thread 1\n")
-        with _ollama_server() as (_, env):
+        with _ollama_server(OLLAMA_MODELS=str(store)) as (_, env):
             create = [need("ollama"), "create", MODEL, "--file", str(recipe)]
             subprocess.run(create, env=env, cwd=folder, check=True, capture_output=True)
-    weights = max((OLLAMA_MODELS / "blobs").iterdir(), key=lambda blob: blob.stat().st_size)
-    shutil.copyfile(weights, GGUF.with_suffix(".part")).replace(GGUF)
+    weights = max((store / "blobs").iterdir(), key=lambda blob: blob.stat().st_size)
+    shutil.copyfile(weights, gguf.with_suffix(".part")).replace(gguf)
 
 
 if __name__ == "__main__":
