@@ -24,7 +24,6 @@ EXTRAS = {
     "catalog": "server",
     "mcp": "mcp",
     "docs": "documents",
-    "--deep": "deep",
     "knowledge": "documents,database",
     "ask": "documents,database",
 }
@@ -77,8 +76,8 @@ def become(program: str, arguments: list[str]) -> None:
 def main() -> None:
     task, *arguments = sys.argv[1:]
     if task == "run":
-        asked = [*arguments[:1], *(word for word in arguments if word == "--deep")]
-        prepare({extra for word in asked if word in EXTRAS for extra in EXTRAS[word].split(",")})
+        extras = EXTRAS.get("".join(arguments[:1]))
+        prepare(set(extras.split(",")) if extras else set())
         become("ifly-ls", arguments)
     prepare({"test", "lint"})  # mypy reads the optional libraries too
     os.chdir(CHECKOUT)

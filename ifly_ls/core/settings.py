@@ -39,9 +39,7 @@ class SearchSettings(Record, frozen=True):
 
 
 class CompletionSettings(Record, frozen=True):
-    provider: Literal["builtin", "repository", "llama.cpp", "ollama", "openai", "none"] = (
-        "repository"
-    )
+    provider: Literal["builtin", "repository", "llama.cpp", "ollama", "openai", "none"] = "builtin"
     url: str = ""
     model: str = ""
     api_key_env: str = ""
