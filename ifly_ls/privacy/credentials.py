@@ -31,6 +31,7 @@ _TOKENS = re.compile(_TOKEN, re.ASCII)
 _MOCK_TOKEN = re.compile(r"[a-z]{2,4}(-[a-z]{1,12})+|.{2,12}[xX]{12,}|.*EXAMPLE")
 _IN_ADDRESS = re.compile(
     r"""://[^\s/:"'`]{0,100}+:(?!\d{1,5}[/?\#])([^\s"'`]{1,200})@[\w\[$%{]
+    | hooks?/(?=[a-zA-Z-]*\d)([\w-]{24,200})(?![\w./-])
     | ://([\w-]{20,200})@ | \b\w{1,100}+:([^\s"'`]{1,200})@(?:tcp|unix)\(
     | (?:sqlplus|thin:|\b(?:imp|exp)dp|connect\()\ ?[^/:\n]{1,40}/([^\s"'`]{1,200})@""",
     re.VERBOSE,
@@ -39,23 +40,22 @@ _SHAPE_SIGN = "|".join(
     [
         re.sub(r"\{\d\d+,?\}", "{6}", _TOKEN),  # long counted repeats swell an automaton
         r"://[^\s/]*(?::\S*)?@|@(?:tcp|unix)\(|sqlplus|thin:|connect\(.\w+/|(?:imp|exp)dp",
+        r"://\S*hooks?/",
     ]
 )
-_COMMAND = r"\s(?:-[pPwau]|--user)|(?i:identified )"
+_COMMAND = r"""\s["']?(?:-[pPwauk]|--user)|(?i:identified )"""
 _NAME = rf"(?i:{labels.PASSWORD}|pass|pw|secret|token|key|auth|cred|{labels.SECRET_ABROAD})"
-_CALL = (
-    "psk|bearer|salt|pepper|sign|hmac|jwt|crypt|cipher|fernet|client|cookie|sequelize|mongo|redis"
-)
-_WORD = rf"{_NAME}|(?i:{labels.LOGIN}|{_CALL})"
+_CALL = r"psk|\bsk |bearer|salt|pepper|cert|sign|hmac|jwt|crypt|cipher|fernet|client|cookie"
+_WORD = rf"{_NAME}|(?i:{labels.LOGIN}|{_CALL}|mongo|redis)"
 _QUOTED = r"""["'`][^\s"'`]{4}"""
 _IN_SOURCE = [
     rf"(?:{_WORD}).*{_QUOTED}|{labels.PASSWORD_TYPE}|, for\w+: ",
     rf"""(?:{_WORD})[\w"'\].:]*[ \t]*(?:[=:(][ \t(]*| do|["'],|["'] \{{)$""",
     rf"""["'`].*(?:{_COMMAND}|(?i:bearer) )|["'](?:root|admin)["'],""",
-    rf"(?i:{labels.PASSWORD}|secret|(?:api|account|access).?key|token|login)\w*(?:[:=：]| is) ?"
-    r"(?:\w+ ?/ ?)?[^\s.(]{6}",
+    rf"(?i:{labels.PASSWORD}|secret|(?:api.?|account|access|[?&])key|token|login|&sig)"
+    r"\w*(?:[:=：]| is) ?(?:\w+ ?/ ?)?[^\s.(]{6}",
 ]
-_IN_TEXT = [_WORD, _COMMAND, r"(?i:user|admin|root|secure|community|sudo)"]
+_IN_TEXT = [_WORD, _COMMAND, r"(?i:user|admin|root|secure|community|sudo|smb|账号|用户名)"]
 _LONG_ROW = 2000  # as in minified code, where only what follows a name is looked at
 _OVERLAP = 40  # a value may itself hold something like a name
 _NAMED_IN_LONG_ROW = re.compile(r"""(?i)(?:pass\w*|pwd|secret|token|key)\\?["']?\s?[:=]""")

@@ -4,7 +4,7 @@ import re
 
 from ifly_ls.privacy.blocks import KEY_SIGN, is_credential
 from ifly_ls.privacy.credentials import HIDDEN, hide
-from ifly_ls.privacy.labels import Claim, claim_of
+from ifly_ls.privacy.labels import Claim, claim_of, is_about_something_else
 from ifly_ls.privacy.paths import is_prose, is_source, is_translation, original_name
 from ifly_ls.privacy.values import Look, look_of
 
@@ -27,7 +27,7 @@ _FORMATS = re.compile(
 )
 _LOGIN_FOLDER = re.compile(r"(^|/)(\.(ssh|aws|azure|gnupg|kube)|\.config/(gcloud|gh))/")
 _PUBLIC = re.compile(
-    r"(.*[._-])?(example|sample|template|te?mpl|tpl|dist|j2|pub)(\.\w+)?|known_hosts"
+    r"(.*[._-])?(example|sample|template|te?mpl|tpl|dist|j2|pub)(\.\w+)?|known_hosts|requirements.txt"
 )
 _DATA = r"\.(json|ya?ml|toml|ini|properties|txt|csv|cfg|conf|enc|b64|base64)"
 _SECRETS = r"(secrets?|credentials?|creds|passwords?|passwd|tokens?|(api|access)[._-]?keys?)"
@@ -112,7 +112,7 @@ def _holds_a_secret(path: str, text: str) -> bool:
     if not (is_named or _DEPLOYED_SETTINGS.fullmatch(name)):
         return False
     shown = hide(text, path)
-    fields = (value.split() for _, value in _settings(shown))
+    fields = (value.split() for key, value in _settings(shown) if not is_about_something_else(key))
     values = (value for row in fields if len(row) < _MOST_FIELDS for value in row)
     is_left = any(look_of(value.rpartition(":")[2]) >= Look.LIKELY for value in values)
     return is_left or (is_named and shown != text)

@@ -25,7 +25,7 @@ PASSWORD_ABROAD = (
 )
 SECRET_ABROAD = "密钥|秘钥|密鑰|令牌|凭证|授权码|トークン|シークレット|キー|토큰|ключ|токен"
 PASSWORD = rf"p?assword|pass(?:wd|phrase|code)|pwd|{PASSWORD_ABROAD}"  # `expect "assword:"`
-LOGIN = r"log.?[io]n|sign.?in|auth|connect|bind|cred|wi.?fi|pdo|sequelize|ftp|pass|pw"
+LOGIN = r"log.?[io]n|sign.?in|auth|connect|bind|cred|wi.?fi|pdo|mysqli|sequelize|ftp|pass|pw"
 
 PASSWORD_TYPE = r""""\.toCharArray\("""  # the JVM takes passwords as arrays
 
@@ -41,6 +41,7 @@ _SECRET = re.compile(  # クッキー is a cookie, not a key
        |subscription|hmac|jwt|shared|aes)keys?$""",
     re.VERBOSE,
 )
+_HINTS = _set("login pepper salt sessionid sk")
 _GROUP = re.compile(r"(secrets|credentials|passwords|tokens|keys)$")
 # Words that may follow a credential's name and leave it one, as in `PASSWORD_PROD`.
 _QUALIFIERS = _set(
@@ -54,16 +55,19 @@ _ABOUT = _set(
     """
     alg algorithm alphabet arn build characters chars checksum class commit digest env error etag
     field file fingerprint format hash hasher header hint id ids integrity iv kid label length md
-    message msg name nonce param path pattern placeholder prefix prompt re ref regex rev revision
-    serial sha signature suffix text thumbprint title type uri url user username uuid version
+    message msg name namespace nonce param path pattern placeholder prefix prompt re ref regex rev
+    revision serial sha signature suffix text thumbprint title type uri url user username uuid
+    version
     """
 )
 _FILE_NAME = re.compile(r"\.(css|go|html|java|jsx?|md|php|png|py|rb|svg|tsx?)$")
 _PUBLIC = _set(
     """
-    cache continuation gpg idempotency pagination pgp pub public publishable site sitekey websocket
+    cache continuation gpg idempotency object pagination partition pgp pub public publishable site
+    sitekey websocket
     """
 )
+_POINTERS = ("nextpage", "fromsecret", "existingsecret")
 _NEVER_PUBLIC = re.compile(rf"(?i){PASSWORD}|pass$|secret|private")  # as in `GPG_PASSPHRASE`
 # `WRONG_PASSWORD` is an event, and `showPassword` a button.
 _EVENTS = _set("bad change err error forgot has hide invalid is max min missing reset show wrong")
@@ -71,8 +75,8 @@ _EVENTS = _set("bad change err error forgot has hide invalid is max min missing 
 _TAKES_CREDENTIAL = re.compile(
     rf"""\b(pass|pw|psk|key|o?auth|omni.auth|authenticate|log.?[io]n|sign|signer|connect(ion)?|bind
     |hmac|jwt|(en|de)crypt|cipher\w*|fernet|wi.?fi|pdo|s?ftp|client|user|admin|root|bearer|secure
-    |(r[ow])?community|cookie|mysqli?|sequelize|mongo\w*|redis)\b
-    | secret | cred(s|ential) | {PASSWORD} | {SECRET_ABROAD}""",
+    |(r[ow])?community|cookie|mysqli?|sequelize|mongo\w*|redis|certificate)\b
+    | login | 账号 | 用户名 | secret | cred(s|ential) | {PASSWORD} | {SECRET_ABROAD}""",
     re.VERBOSE,
 )
 
@@ -92,7 +96,7 @@ def claim_of(name: str) -> Claim:
         return most
     if _SECRET.search("".join(parts[-2:])):
         return min(most, Claim.NAMED)
-    is_hint = is_short or last in ("salt", "pepper", "login") or last.endswith(("key", "auth"))
+    is_hint = is_short or last in _HINTS or last.endswith(("key", "auth"))
     return Claim.HINT if is_hint or "key" in parts or PASSWORD_WORD.search(name) else Claim.NONE
 
 
@@ -103,7 +107,7 @@ def is_about_something_else(name: str) -> bool:
 
 
 def _is_harmless(name: str, parts: list[str]) -> bool:
-    if parts[-1] in _ABOUT or _FILE_NAME.search(name) or parts[:2] == ["next", "page"]:
+    if parts[-1] in _ABOUT or _FILE_NAME.search(name) or "".join(parts).startswith(_POINTERS):
         return True
     return bool(_PUBLIC.intersection(parts)) and not _NEVER_PUBLIC.search(name)
 

@@ -20,15 +20,15 @@ _STRING = re.compile(
     re.VERBOSE,
 )
 # ASCII between spaces and quotes. The words inside a template are code.
-_RUN = re.compile(r"(?P<template>\$?\{\{[^{}]{0,200}\}\})|[!#-&(-_a-~]{4,}")
+_RUN = re.compile(r"(?P<template>\$?\{\{[^{}]{0,200}\}\})|[!#-&(-_a-~]{4,}+(?![À-ɏ])")
 # What ends one value and begins the next: `&name=`, a tag, a table's rule, Markdown's bold.
 _SEPARATOR = re.compile(
     r"(?:^|[;&,?]+|/:)[\w.-]+=(?!=*$)|</?\w+>|^[^<]*>(?=[^<]*</)|^\*\*|\*\*$|\||\\[rn]$"
 )
 # What may be part of a value, or stand before it: `-p`, `name:`, `user/`, `${NAME:-`, `(`.
 _PREFIX = re.compile(
-    r"-[a-zA-Z]|\$\{[\w.]+:[-=]?|[\w.@-]*[:=]|[a-z]{2,16},(?!.*,)|[(\[]"
-    r"|[a-z][a-z_.-]{1,15}(\d[a-z]?)?/(?!.*/)"
+    r"-[a-zA-Z]|\$\{[\w.]+:[-=]?|/?[\w.@-]*[:=]|[a-z]{2,16},(?!.*,)|[(\[]"
+    r"|[a-z][a-z_.-]{1,15}(\d[a-z]?)?(/(?!.*/)|%(?!.*%))|\{noop\}"
 )
 _ADDRESS = re.compile(r"\w+://|(arn|urn|h1):")
 _MOST_PREFIXES = 5

@@ -22,7 +22,7 @@ _LONG_WORD = 10
 _RANDOM_BITS, _SURELY_RANDOM_BITS = 3, 18
 
 _INTERPOLATION = re.compile(
-    r"[$#]\{[^{}]*\}|\{\{.*?\}\}|\{[\w.:\[\]]*\}|%\([a-z_]+\)s|<[^<>]*>|^\$\(.*|^%\w+%$"
+    r"[$#]\{[^{}]*\}|\{\{.*?\}\}|\{[\w.:\[\]]*\}|%\([a-z_]+\)s|<[^<>]*>|^\$\(.*|^%(\w+|[a-z.]+)%$"
 )
 _VARIABLE = re.compile(r"(?<![\w$])[$@][\w{(]|\\\(|%[sdvq](?!\w)|^[*&!:?#.]+[\w-]+\*?$|^__\w+__$")
 _STAND_IN = re.compile(
@@ -32,7 +32,8 @@ _STAND_IN = re.compile(
 _OTHER_SYNTAX = re.compile(
     r"""^[a-z+:]*:// | ^//(?![\w+/]{20,}=*$) | \]\(  # addresses; base64 may begin with `//` too
     | ^(arn|urn|data|sha\d+|h1)[:-] | ^sha\d+/  # references, digests
-    | ^AAAA[BCE][23] | ^ENC[(\[] | ^\{cipher\} | \.{3}$  # public, encrypted, cut short
+    | ^AAAA[BCE][23] | ^ENC[(\[] | ^\{cipher\} | ^Ag[ABC][\w+/]{60}  # public, encrypted
+    | \.{3}$ | (%[89A-F][\dA-F]){3}  # cut short, or a letter escaped for an address
     | \\[dwsbu][+*{\d] | \w-\w.*\][*+{] | \(\?[=:!].*\) | &\#x?\w+;  # patterns and escapes
     | ^[\w.+-]+@[a-z\d-]+(\.[a-z\d-]+)*\.[a-z]{2,}$ | @[~^v]?\d+(\.[\dx]+)+  # mail, packages
     | ^0x([\da-fA-F]{1,16}[uUlL]*|[\da-fA-F]{40})$ | ^\#[\da-fA-F]{3,8}$  # numbers, colours
@@ -44,12 +45,15 @@ _GENERATORS_USE = re.compile(r"[\w!@#$%^&*]+|[\w+/-]+=*")
 _PEOPLE_USE = re.compile(r"[\w!@#$%^&*?+~.-]+")
 _NAME = re.compile(
     r"[*&]?[A-Za-z_][\w-]*(\??[.+][A-Za-z_*][\w-]*|\.\d+)+!?|-.*"
-    r"|[A-Z][A-Z\d]*([_-][A-Z\d]+)+|[A-Z]{1,5}\d{1,4}|[a-z\d]+(_[a-z\d]+){3,}"
+    r"|[A-Z][A-Z\d]*([_-][A-Z\d]+)+|[A-Z]{1,5}\d{1,4}[A-Z]?|[a-z\d]+(_[a-z\d]+){3,}"
 )
 _DIGEST = re.compile(  # or the id of a key or a record
     r"[\dA-F]{16}|(?i:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})"
 )
-_INFLECTED = re.compile(r".*(ed|ing|ly|[ai]ble|ive|ion|ous|ent|ant|ity|less|ness|al|ic|ory|ary)")
+_INFLECTED = re.compile(
+    r".*(ed|ing|ly|[ai]ble|ive|ion|ous|ent|ant|ity|less|ness|al|ic|ory|ary|izer"
+    r"|ori[ao]|[ai]d[ao]|oire|lich|ung|ig)"
+)
 _SIGN = re.compile(r"[!@#$%^&*]")
 _PUNCTUATION = re.compile(r"[^A-Za-z\d!@#$%^&*]")
 _CHOSEN_ABROAD = re.compile(r"[^\W\d\u2e80-\ud7ff]{4,}[\d!@#$%^&*]{2,}")

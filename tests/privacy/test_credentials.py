@@ -218,6 +218,17 @@ def test_credential_files_are_known_by_their_text_under_any_name(text):
     assert is_credential_file("deploy/thing.txt", text)
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("secrets/kustomization.yaml", "namespace: pebblequince\nkind: Kustomization\n"),
+        ("secrets/requirements.txt", "boto3\npycryptodome\n"),
+    ],
+)
+def test_rare_names_in_a_folder_of_secrets_are_no_secrets(path, text):
+    assert not is_credential_file(path, text)
+
+
 def test_code_that_reads_keys_is_no_key():
     text = 'HEADER = "-----BEGIN PRIVATE KEY-----"\nSomeVeryLongFunctionName(HEADER)\n'
     assert not is_credential_file("keys.py", text) and hide(text, "keys.py") == text
