@@ -51,7 +51,7 @@ class CompletionSettings(Record, frozen=True):
     debounce_ms: Annotated[int, Meta(ge=0)] = 75
     trigger: Literal["auto", "manual"] = "auto"
     next_edit: bool = True
-    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.78
+    min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.8
     disabled_languages: tuple[str, ...] = ()
 
 

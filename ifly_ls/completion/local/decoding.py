@@ -21,7 +21,7 @@ from ifly_ls.completion.local.tokens import (
 
 SHORTEST = 3  # characters; fewer are typed sooner than they are read
 _USUAL_LENGTH = 9  # characters; a longer suggestion may be less sure, and a shorter must be surer
-_DIMINISHING = 0.85  # a power: twice the length is less than twice the help, as it must be read
+_DIMINISHING = 0.75  # a power: twice the length is less than twice the help, as it must be read
 _READING = 3  # keys' worth of attention that any suggestion takes
 LINE_END = 3  # characters that it is worth to finish a line
 _LOOK_AHEAD = 30  # characters that may yet make a doubtful token worth its risk
