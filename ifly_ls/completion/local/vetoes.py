@@ -1,6 +1,7 @@
 """Tokens that are never shown, however likely they seem."""
 
 import re
+from itertools import accumulate
 
 from ifly_ls.completion.local.sources.members import members_at
 from ifly_ls.completion.local.step import Step
@@ -20,14 +21,15 @@ def forbids(step: Step, token: str) -> bool:
 
 
 def _was_just_deleted(step: Step, token: str) -> bool:
-    """The line would read as it did, up to a name that the person has taken away."""
-    deleted, text = step.line.deleted, "".join(step.done) + token
-    is_same = tokens_of(deleted.text)[: len(step.done) + 1] == (*step.done, token)
-    is_wanted_back = (
-        len(bare(step.typed)) >= _RETYPED
-        and len(text) - len(token) + len(step.typed) > deleted.kept
-    )
-    return is_same and is_name(token) and len(text) > deleted.kept and not is_wanted_back
+    """The line would read as it did, up to the first name that the person has taken away. Who types
+    that name again wants the line back."""
+    deleted, done = step.line.deleted, "".join(step.done)
+    if tokens_of(deleted.text)[: len(step.done) + 1] != (*step.done, token) or not is_name(token):
+        return False
+    ends = accumulate(map(len, step.done))
+    is_past = any(is_name(t) and end > deleted.kept for t, end in zip(step.done, ends, strict=True))
+    is_retyped = len(bare(step.typed)) >= _RETYPED and len(done + step.typed) > deleted.kept
+    return len(done + token) > deleted.kept and not (is_past or is_retyped)
 
 
 def _is_no_member(step: Step, name: str) -> bool:
