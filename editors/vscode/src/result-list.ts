@@ -83,8 +83,9 @@ export class ResultList {
           Object.assign(this.pick, { items, busy: false }, active ? { activeItems: items.slice(active, active + 1) } : {});
           this.filling = undefined;
           // What a notice says, such as that indexing goes on, may soon be over; or it may stay.
-          if (results?.notices.length && !results.items.length && !results.failed) {
-            this.retry = setTimeout(() => this.fill(find, 0, results.ready ? 2 * pause : pause), pause);
+          if (results?.ready === false || (results?.notices.length && !results.items.length && !results.failed)) {
+            const chosen = () => Math.max(this.pick.items.indexOf(this.pick.activeItems[0]), 0);
+            this.retry = setTimeout(() => this.fill(find, chosen(), results.ready ? 2 * pause : pause), pause);
           }
         }
       });
