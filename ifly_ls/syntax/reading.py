@@ -53,10 +53,6 @@ def outline(text: str, language: str, path: str) -> Outline:
     return found
 
 
-def warm() -> None:
-    _pool.warm(_PARSER)
-
-
 def _scopes(text: str, language: str, is_excerpt: bool) -> Scopes:
     packed = _run("packed_scopes", text, language, is_excerpt)
     return _decode(packed) if packed else Scopes()

@@ -84,7 +84,7 @@ def main() -> None:
     parser.add_argument("task", choices=["fit", "report"])
     parser.add_argument("--records", type=Path, default=corpora.CACHE / "mixing")
     parser.add_argument("--model", default=store.DEFAULT)
-    parser.add_argument("--commits", type=int, default=16, help="per history")
+    parser.add_argument("--commits", type=int, default=13, help="per history")
     parser.add_argument("--files", type=int, default=1, help="per history")
     parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--only", nargs="+", default=[], metavar="REPOSITORY")

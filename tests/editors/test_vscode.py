@@ -164,7 +164,7 @@ def test_a_file_that_is_open_or_was_previewed_leaves_the_search_with_the_disk(co
     (code.books / "tax.py").rename(code.books / "levy.py")
     (code.books / "long.py").unlink()
     code.run("ifly: Reindex the Workspace")
-    expect(code.toasts).to_contain_text("11 files indexed")
+    expect(code.toasts).to_contain_text("12 files indexed")
     code.search("value_added_tax round_to_cents", "levy.py")
     expect(code.rows.filter(has_text=re.compile(r"(tax|long)\.py"))).to_have_count(0)
     (code.books / "levy.py").unlink()
@@ -445,7 +445,7 @@ def test_find_text_goes_on_past_its_first_page(code):
 def test_a_closed_and_removed_file_stays_gone_after_a_restart(code):
     (file := code.books / "ghost.py").write_text("def value_added_tax(haunted_spectre): ...\n")
     code.run("ifly: Reindex the Workspace")
-    expect(code.page.get_by_role("alert").filter(has_text="13 files indexed")).to_have_count(1)
+    expect(code.page.get_by_role("alert").filter(has_text="14 files indexed")).to_have_count(1)
     code.search("haunted_spectre", "ghost.py")  # VS Code holds on to what an extension has opened
     code.keys.press("Enter")
     expect(code.box).to_be_hidden()
