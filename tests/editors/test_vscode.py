@@ -452,10 +452,16 @@ def test_a_closed_and_removed_file_stays_gone_after_a_restart(code):
     code.close_all()
     file.unlink()
     code.run("ifly: Restart the Server")
-    code.run("ifly: Find Text")
-    code.box.get_by_placeholder("The exact text").fill("def value_added_tax")
-    expect(code.rows.filter(has_text="tax.py")).to_have_count(1)
-    expect(code.rows.filter(has_text="ghost.py")).to_have_count(0)
+
+    def is_gone():  # a first question can overtake what the editor tells a new server
+        code.run("ifly: Find Text")
+        code.box.get_by_placeholder("The exact text").fill("def value_added_tax")
+        expect(code.rows.filter(has_text="tax.py")).to_have_count(1)
+        ghosts = code.rows.filter(has_text="ghost.py").count()
+        code.keys.press("Escape")
+        return not ghosts
+
+    eventually(is_gone, seconds=30)
 
 
 def test_after_repeated_crashes_the_menu_restarts_the_server(code):

@@ -79,10 +79,11 @@ def test_uncommitted_changes_teach_after_a_restart_until_they_are_committed(edit
         git(tmp_path, *words)
     person = Person(editor, tmp_path, SHOP.replace("def total", "def amount", 1))
     person.cursor = {"uri": (tmp_path / "report.py").as_uri(), "position": position(0, 0)}
+    eventually(person.offers)  # they are read in the background
     assert person.offers()[0] == 'report.py: print("💶", order.amount())'
     git(tmp_path, "commit", "-am", "Rename")
     editor.ask("ifly.reindex")
-    assert person.offers() == []
+    eventually(lambda: not person.offers())
 
 
 def test_the_setting_and_pausing_turn_it_off(project, editor):
