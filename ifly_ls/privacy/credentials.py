@@ -64,6 +64,7 @@ _NAMED_IN_LONG_ROW = re.compile(r"""(?i)(?:pass\w*|pwd|secret|token|key)\\?["']?
 def _automaton(pattern: str) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1  # of UTF-8's bytes, which takes far fewer states
+    options.max_mem = 64 << 20  # with RE2's default it keeps forgetting them, at twice the time
     return re2.compile(pattern.encode(), options)
 
 
