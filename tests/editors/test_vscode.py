@@ -161,6 +161,8 @@ def test_a_file_that_is_open_or_was_previewed_leaves_the_search_with_the_disk(co
     code.search("round_to_cents", "long.py")
     expect(code.tab).to_contain_text("long.py")
     code.keys.press("Escape")
+    expect(code.tabs).to_have_text(["tax.py"])
+    code.page.wait_for_timeout(1500)  # closing the preview takes the focus back a moment later
     (code.books / "tax.py").rename(code.books / "levy.py")
     (code.books / "long.py").unlink()
     code.run("ifly: Reindex the Workspace")
