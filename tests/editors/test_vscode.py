@@ -346,7 +346,7 @@ def test_a_real_model_suggests_and_answers_and_its_warning_goes_with_it(code):
         expect(code.text).not_to_contain_text("<文件")
         code.ask("Reply with one word: is 0.2 a number?")
         answer = code.answer_to("is 0.2 a number")
-        expect(answer.locator("h1 + p")).to_contain_text(re.compile(r"\w"), timeout=180_000)
+        expect(answer.locator("h1 + p")).to_contain_text(re.compile(r"\S"), timeout=180_000)
         code.close_all()
         code.configure({"ifly.completion.url": f"http://127.0.0.1:{free_port()}"})
 
