@@ -4,7 +4,7 @@ import pytest
 
 from tests.completion.next_edit.person import CHECKS, SHOP, Person, repeat_twice
 from tests.support.git_host import git
-from tests.support.lsp import Refused, eventually, position
+from tests.support.lsp import Editor, Refused, eventually, position
 from tests.support.workspace import archive, write
 
 
@@ -73,7 +73,15 @@ def test_a_file_that_changed_on_disk_gets_no_stale_offer(project, tmp_path):
     assert not any(offer.startswith("report.py") for offer in person.offers())
 
 
-def test_uncommitted_changes_teach_after_a_restart_until_they_are_committed(editor, tmp_path):
+@pytest.fixture
+def restarted():
+    """The shared server's history may be full of other tests' edits."""
+    with Editor() as editor:
+        yield editor
+
+
+def test_uncommitted_changes_teach_after_a_restart_until_they_are_committed(restarted, tmp_path):
+    editor = restarted
     write(tmp_path, archive(SHOP))
     for words in (["init"], ["add", "."], ["commit", "-m", "Begin"]):
         git(tmp_path, *words)
