@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ifly_ls.completion.builtin.questions import Chances
-from ifly_ls.completion.local import ranker, scarcity, tokens, vetoes
+from ifly_ls.completion.local import ranker, tokens, vetoes
 from ifly_ls.completion.local.sources.members import members_at
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.tokens import NEWLINE, UNKNOWN, bare, is_name
@@ -28,7 +28,6 @@ FEATURES = {
     "repository_odds": "The same as log odds.",
     "repository_best": "The repository's chance for its best token, as log odds.",
     "repository_unknown": "Its chance that none of its tokens is right, as log odds.",
-    "idiom": "An idiom plainly means it.",
     "model": "The model's chance for it.",
     "model_odds": "The same as log odds.",
     "model_at_most": "With the chances of its beginnings that were not followed, as log odds.",
@@ -56,8 +55,7 @@ def likeliest(ask: Ask, step: Step) -> tuple[str, float]:
 
 def candidates(ask: Ask, step: Step) -> tuple[list[str], Array]:
     """The best tokens of both, after the unknown one, and a row of features for each."""
-    repository, idiom = ranker.chances(step), scarcity.plainly_meant(step)
-    own = [token for token in (idiom, *_best(repository)) if token]
+    own = _best(repository := ranker.chances(step))
     model = ask(step, own, _draft(step))
     seen = {
         token: model.whole.get(token, 0) + model.begun.get(token, 0) for token in model.begun
@@ -86,7 +84,6 @@ def candidates(ask: Ask, step: Step) -> tuple[list[str], Array]:
         "unknown": [token == UNKNOWN for token in found],
         "repository": from_repository,
         "repository_odds": _odds(from_repository),
-        "idiom": [bool(token) and token == idiom for token in found],
         "model": from_model,
         "model_odds": _odds(from_model),
         "model_at_most": _odds([model.at_most(token) if token else 0 for token in found]),
