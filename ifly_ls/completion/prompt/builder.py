@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from ifly_ls.completion.prompt import formats
+from ifly_ls.completion.prompt import formats, seeds
 from ifly_ls.completion.prompt.budget import Shares, Window
-from ifly_ls.completion.prompt.excerpts import Excerpts
+from ifly_ls.completion.prompt.excerpts import Excerpts, ScoredRows
 from ifly_ls.completion.prompt.formats import CHAT, PREFIX
+from ifly_ls.completion.prompt.gain import MarginalGain
 from ifly_ls.completion.prompt.members import Members
 from ifly_ls.completion.prompt.outlines import Outlines
-from ifly_ls.completion.prompt.packer import Allowance, ContextPacker, ScoredRows
+from ifly_ls.completion.prompt.packer import ContextPacker, Item
 from ifly_ls.completion.prompt.prompt import Excerpt, Prompt
 from ifly_ls.completion.prompt.templates import may_show
 from ifly_ls.completion.request import CompletionRequest
@@ -39,7 +40,7 @@ class _Builder:
     def __init__(
         self, request: CompletionRequest, retrieved: RetrievalResult, budget: int, format: str
     ) -> None:
-        self._request, self._cursor = request, retrieved.cursor
+        self._request, self._retrieved, self._cursor = request, retrieved, retrieved.cursor
         self._budget, self._format = budget, format
         path = self._cursor.file.parse.file.path[-(budget // 4) :]
         self._empty = Prompt(
@@ -52,56 +53,54 @@ class _Builder:
         self._room -= sum(heading + _size(excerpt) for excerpt in self._team)
 
         # A model that cannot fill in the middle gets the code below the cursor as an excerpt.
-        below = (
-            min(len(request.text.tail), self._shares.suffix)
-            if format == PREFIX
-            else self._shares.suffix
-        )
-        self._window = Window.around(
-            request.document.lines, request.position, self._shares.prefix, below
-        )
-        self._outlines = Outlines(
-            self._cursor, request.wording, None if format == CHAT else heading
-        )
-        self._excerpts = Excerpts(self._cursor, request.wording, heading)
+        below = self._shares.suffix
+        below = min(len(request.text.tail), below) if format == PREFIX else below
+        lines, cursor, wording = request.document.lines, self._cursor, request.wording
+        self._window = Window.around(lines, request.position, self._shares.prefix, below)
+        gain = MarginalGain(retrieved, f"{self._window.prefix}\n{self._window.suffix}")
+        self._outlines = Outlines(cursor, gain, wording, None if format == CHAT else heading)
+        self._excerpts = Excerpts(cursor, gain, wording, heading)
         self._excerpts.see(self._window)
         has_structure = self._empty.has_structure or format != CHAT
-        self._packer = ContextPacker(
-            retrieved, self._window, self._outlines, self._excerpts, has_structure
-        )
-        self._members = Members(self._cursor, self._outlines, self._packer.gain, has_structure)
+        items: list[Item] = [*seeds.definitions(retrieved, gain.of_symbols, has_structure)]
+        items += seeds.similar_lines(retrieved, gain.of_lines)
+        self._packer = ContextPacker(items, gain, self._outlines, self._excerpts)
+        self._members = Members(cursor, self._outlines, gain, has_structure)
+        self._filling = seeds.filling(retrieved) if format == CHAT else []
 
     def build(self) -> Prompt:
-        packer, members, shares = self._packer, self._members, self._shares
+        excerpts, members, shares = self._excerpts, self._members, self._shares
         members.lead(shares.outlines, self._window.first if self._format != CHAT else None)
-        packer.add_last_edit(shares.similar // 4)
+        for file, row, *_ in seeds.last_edited(self._retrieved):
+            excerpts.add(
+                ScoredRows(file, excerpts.statements[file].around(row)), shares.similar // 4
+            )
         if self._format == CHAT:  # a template's shares are guaranteed
             similar = self._room - shares.prefix - shares.suffix - shares.outlines
-            packer.pack(Allowance(shares.outlines, similar, self._room), _RELEVANT)
+            self._packer.pack(_RELEVANT, self._room, shares.outlines, similar)
             members.fill(shares.outlines)
-            packer.lengthen(similar)
+            excerpts.lengthen(similar)
         elif self._format == PREFIX:
             self._add_code_below(int(shares.suffix * _BELOW))
         self._keep_share()
         self._pack(_BEATS_FILE)
         self._widen()
         self._pack(_RELEVANT if self._format == CHAT else _BEATS_LONGER)
-        spare = self._room - self._window.size - self._excerpts.size
+        spare = self._room - self._window.size - excerpts.size
         members.fill(spare if self._format == CHAT else min(spare, shares.outlines))
-        packer.lengthen(self._room - self._window.size - self._outlines.size)
+        excerpts.lengthen(self._room - self._window.size - self._outlines.size)
         return self._prompt()
 
     def _pack(self, least: float) -> None:
         room = self._room - self._window.size
-        self._packer.pack(Allowance(room, room, room), least)
+        self._packer.pack(least, room, room, room)
 
     def _add_code_below(self, room: int) -> None:
         own, first = self._cursor.file.number, self._cursor.line.changed.stop
-        statements, rows = self._excerpts.statements[own], range(first, first)
-        while (longer := statements.next(rows, 1)) and self._packer.add_passage(
-            ScoredRows(own, rows := range(first, longer.stop), 0.0), room
-        ):
-            pass
+        rows = range(first, first)
+        while longer := self._excerpts.statements[own].next(rows, 1):
+            if not self._excerpts.add(ScoredRows(own, rows := range(first, longer.stop)), room):
+                return
 
     def _widen(self) -> None:
         """A wider window takes in excerpts of its own file, which frees more room."""
@@ -115,10 +114,8 @@ class _Builder:
             self._keep_share()
 
     def _keep_share(self) -> None:
-        """Of similar code in a template. Excerpts come whole, so it aims a little higher."""
-        if self._format == CHAT:
-            free = self._room - self._window.size - self._outlines.size
-            self._packer.fill(min(int(self._shares.similar * 1.05), free))
+        free = self._room - self._window.size - self._outlines.size
+        self._excerpts.fill(self._filling, self._shares.similar, free)
 
     def _prompt(self) -> Prompt:
         current, outlines = self._cursor.file, self._outlines

@@ -30,27 +30,18 @@ class Members:
         documented = [*(receiver.types[:1] if receiver else ()), *cursor.callee[:_MOST_OVERLOADS]]
         for definition in documented:
             if self._has_structure or definition.path != self._own:
-                self._gain.take(self._outlines.add_with_doc(definition, room))
+                self._outlines.add_with_doc(definition, room)
         for member in self._likeliest(self._of_receiver())[:_MOST_MEMBERS]:
             self._add(member.path, [member.symbol], int(room * _UP_TO_RECEIVER))
         enclosing = current.enclosing(cursor.line.old_row)
         if first_visible is None:
             self._add_each(cursor.line.parents[:1], room)
             self._add(self._own, enclosing, room)
-            self._add(
-                self._own,
-                self._own_order(),
-                min(
-                    room,
-                    self._outlines.size
-                    + int(room * _UP_TO_OWN)
-                    + self._outlines.heading(self._own),
-                ),
-            )
+            share = int(room * _UP_TO_OWN) + self._outlines.heading(self._own)
+            self._add(self._own, self._own_order(), min(room, self._outlines.size + share))
         else:
-            self._add(
-                self._own, (s for s in enclosing if current.spans[s, 0] < first_visible), room
-            )
+            unseen = [symbol for symbol in enclosing if current.spans[symbol, 0] < first_visible]
+            self._add(self._own, unseen, room)
             self._add_each(self._likeliest(self._siblings(first_visible))[:_MOST_SIBLINGS], room)
         # The scorer knows only the workspace's definitions.
         for holder in [*cursor.line.variable_types[:2], *cursor.line.parents[:1]]:
@@ -129,4 +120,4 @@ class Members:
 
     def _add(self, path: str, symbols: Iterable[int], room: int) -> None:
         if self._has_structure or path != self._own:
-            self._gain.take(self._outlines.add(path, symbols, room))
+            self._outlines.add(path, symbols, room)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice, pairwise
 
 from ifly_ls.completion.context.cursor import CursorContext
+from ifly_ls.completion.prompt.gain import MarginalGain
 from ifly_ls.completion.prompt.prompt import GAP, Excerpt
 from ifly_ls.completion.prompt.templates import WORDINGS, may_show
 from ifly_ls.core.memo import Memo
@@ -20,10 +21,12 @@ _SHORT_SIGNATURE = 12  # characters; it bounds how many symbols are worth trying
 class Outlines:
     """Some symbols of some files, each under those that it is nested in."""
 
-    def __init__(self, cursor: CursorContext, wording: str, heading: int | None) -> None:
+    def __init__(
+        self, cursor: CursorContext, gain: MarginalGain, wording: str, heading: int | None
+    ) -> None:
         """`heading` is what naming a file takes besides its path; None for the template's frame."""
         current = cursor.file
-        self._cursor, self._wording, self._heading = cursor, wording, heading
+        self._cursor, self._gain, self._wording, self._heading = cursor, gain, wording, heading
         self._own = current.parse.file.path
         self._parents = {parent.path for parent in cursor.line.parents} - {self._own}
         self.of = Memo[str, Outline](lambda path: current.project.outline(path) or Outline("text"))
@@ -36,14 +39,12 @@ class Outlines:
         """What it takes to name a file that is not yet shown."""
         if path in self.shown:
             return 0
-        return (
-            len(self._frame(path)) + 2
-            if self._heading is None
-            else self._heading + len(self._name(path))
-        )
+        if self._heading is None:
+            return len(self._frame(path)) + 2
+        return self._heading + len(self._name(path))
 
-    def add(self, path: str, symbols: Iterable[int], room: int) -> list[str]:
-        """The first of these, as many as keep the whole within `room`. Gives their signatures."""
+    def add(self, path: str, symbols: Iterable[int], room: int) -> bool:
+        """The first of these, as many as keep the whole within `room`."""
         kept, all_symbols = self._kept.get(path, set()), self.of[path].symbols
         others = self.size - _size(self.shown.get(path, [])) + self.heading(path)
         free = room - self.size - self.heading(path)
@@ -56,25 +57,22 @@ class Outlines:
             range(1, len(wanted) + 1), room - others, key=lambda n: _size(lines[n])
         )
         if not count or not lines[count]:
-            return []
+            return False
         self._kept[path], self.shown[path] = kept.union(wanted[:count]), lines[count]
         self.size = others + _size(lines[count])
-        return [all_symbols[symbol].signature for symbol in wanted[:count]]
+        self._gain.take(all_symbols[symbol].signature for symbol in wanted[:count])
+        return True
 
-    def add_with_doc(self, definition: Definition, room: int) -> list[str]:
+    def add_with_doc(self, definition: Definition, room: int) -> None:
         """With the first sentence of its doc comment, if there is room for that."""
         path, symbol = definition
         sentence = self._cursor.file.types.doc(definition)
-        if (
-            sentence
-            and symbol not in self._kept.get(path, ())
-            and may_show(sentence, self._wording)
-        ):
+        is_new = symbol not in self._kept.get(path, ())
+        if sentence and is_new and may_show(sentence, self._wording):
             self._docs[definition] = f"{line_comment(self.of[path].language)} {sentence}"
-            if added := self.add(path, [symbol], room):
-                return added
-            del self._docs[definition]
-        return self.add(path, [symbol], room)
+            if not self.add(path, [symbol], room):
+                del self._docs[definition]
+        self.add(path, [symbol], room)
 
     def excerpt(self, path: str) -> Excerpt:
         return Excerpt(self._name(path), self.shown[path])
@@ -103,16 +101,9 @@ class Outlines:
         outline, lines = self.of[path], list[str]()
         symbols, kept = outline.symbols, render.with_parents(outline, kept) | {-1}
         for symbol, following in pairwise([*sorted(kept), len(symbols)]):
-            is_twin = (
-                symbol > 0
-                and symbol - 1 in kept
-                and symbols[symbol - 1].span == symbols[symbol].span
-            )  # `int x, y`
-            if (
-                symbol >= 0
-                and (line := render.line(outline, symbol))
-                and not (is_twin and line in lines[-1:])
-            ):
+            line = render.line(outline, symbol) if symbol >= 0 else ""
+            is_twin = line in lines[-1:] and symbols[symbol - 1].span == symbols[symbol].span
+            if line and not is_twin:  # as in `int x, y`
                 doc = self._docs.get((path, symbol))
                 lines += [indentation(line) + doc, line] if doc else [line]
             for left_out in range(symbol + 1, following):

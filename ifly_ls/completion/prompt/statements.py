@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
+from ifly_ls.core.memo import Memo
 from ifly_ls.core.text import indentation
 from ifly_ls.syntax.language import Language
 from ifly_ls.syntax.lexing import masked
@@ -16,6 +17,7 @@ _GOES_ON = (".", "?", ": ", ")", "]", "&&", "||", "+ ", "| ", "<< ", "and ", "or
 class Statements:
     def __init__(self, lines: Sequence[str], language: Language) -> None:
         self.lines, self._language = lines, language
+        self._code = Memo[int, str](lambda row: masked(lines[row], language).strip())
 
     def around(self, row: int) -> range:
         """The rows of a statement. The head of a block is one, and so is a docstring."""
@@ -34,7 +36,7 @@ class Statements:
         if not 0 <= row < len(self.lines):
             return None
         found = self.around(row)
-        if (len(found) == 1 and self.is_prose(row)) or self._is_in_header(row):
+        if (len(found) == 1 and self._is_prose(row)) or row < self._header_end:
             return None
         return range(min(rows.start, found.start), max(rows.stop, found.stop))
 
@@ -49,9 +51,9 @@ class Statements:
         return range(rows.start, end)
 
     def is_comment(self, row: int) -> bool:
-        return self.is_prose(row) or (bool(self.lines[row].strip()) and not self._code(row))
+        return self._is_prose(row) or (bool(self.lines[row].strip()) and not self._code[row])
 
-    def is_prose(self, row: int) -> bool:
+    def _is_prose(self, row: int) -> bool:
         """Whether the row is part of a docstring or a block comment."""
         line = self.lines[row].strip()
         is_marked = line.startswith(("/*", "* ", "*/")) or line == "*" or '"""' in line
@@ -59,7 +61,7 @@ class Statements:
 
     def _open_block(self, rows: range) -> int | None:
         """The last of these rows that opens a block which goes on below them."""
-        heads = (row for row in reversed(rows) if self._code(row).endswith(("{", ":")))
+        heads = (row for row in reversed(rows) if self._code[row].endswith(("{", ":")))
         return next((row for row in heads if self._block_end(row) > rows.stop), None)
 
     def _block_end(self, head: int) -> int:
@@ -76,7 +78,7 @@ class Statements:
         """Whether the row belongs to the statement of the one above it."""
         if not 0 < row < len(self.lines):
             return False
-        above, line = self._code(row - 1), self._code(row)
+        above, line = self._code[row - 1], self._code[row]
         return (
             above.endswith(_ENDS_OPEN)
             or line.startswith(_GOES_ON)
@@ -85,13 +87,11 @@ class Statements:
             or self._in_docstring(row)
         )
 
-    def _is_in_header(self, row: int) -> bool:
+    @cached_property
+    def _header_end(self) -> int:
         """The comment that a file begins with is mostly its licence."""
-        above = (at for at in range(row, -1, -1) if self.lines[at].strip())
-        return all(map(self.is_comment, above))
-
-    def _code(self, row: int) -> str:
-        return masked(self.lines[row], self._language).strip()
+        code = (r for r, line in enumerate(self.lines) if line.strip() and not self.is_comment(r))
+        return next(code, len(self.lines))
 
     def _in_docstring(self, row: int) -> bool:
         return self._language.docstrings and bisect_left(self._quotes, row) % 2 == 1

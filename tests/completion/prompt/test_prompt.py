@@ -4,8 +4,10 @@ from typing import get_args
 import pytest
 
 from ifly_ls.core.errors import InputError
+from ifly_ls.core.records import plain
 from ifly_ls.core.settings import Format
 from tests.completion.projects import PROMPTS, context, crowded, project
+from tests.support.typist import typing_in
 from tests.support.workspace import indexed, write
 from tests.syntax import golden
 
@@ -256,3 +258,22 @@ def test_an_excerpt_of_the_file_itself_is_set_off_from_the_code_above_the_cursor
     text = "def total(cart):\n    prices = cart.prices()\n    $0\n    return net_sum * rate\n"
     prompt = context(tmp_path, {"a.py": text}, format="prefix")["prompt"]
     assert "    return net_sum * rate\n…\n\ndef total(cart):" in prompt
+
+
+def test_a_constant_just_typed_in_another_file_is_shown_in_a_large_project(tmp_path):
+    def views(app):
+        return "".join(
+            f"def view_{app}_{n}(request):\n    form = Form{app}(request.data, limit=LIMIT_{n})\n"
+            f"    return render(request, form.field_{app}_{n})\n\n\n"
+            for n in range(30)
+        )
+
+    files = {f"apps/app_{app}/views.py": views(app) for app in range(400)}
+    files["conf/defaults.py"] = "".join(f"LIMIT_{n} = {n}\n" for n in range(500)) + "$0"
+    with typing_in(tmp_path, files) as typist:
+        typist.type("QUARANTINE_DAYS = 14\n")
+        typist.open("apps/app_7/views.py").type("def purge(request):\n    form = Form7()\n    ")
+        place = {"uri": typist.uri, "position": plain(typist.at)}
+        for format in (None, "prefix", "qwen"):
+            found = typist.ask("ifly.context", **place, format=format, budget=4000)
+            assert "\nQUARANTINE_DAYS = 14\n" in found["prompt"]
