@@ -51,11 +51,18 @@ def store(access: Access, name: str, files: Sequence[File]) -> Stored:
         return Stored("", [], [], withheld, [])
     key = access.own(name).repo_key if access.where(DOCUMENTS, "c.id = ?", name) else name
     with access.catalog.store.writing() as db:
-        id, _ = tables.claim(db, access.user, "documents", key, name)
+        id, is_new = tables.claim(db, access.user, "documents", key, name)
         differs = "SELECT 1 FROM files WHERE collection = ? AND path = ? AND text <> ?"
         replaced = [path for path, row in rows.items() if db.run(differs, id, path, row.text)]
         tables.write_files(db, id, rows.values(), quota=access.catalog.quota)
         tables.enqueue(db, id)
+    if is_new and (
+        shared := [c for c in access.where(DOCUMENTS, "c.name = ?", name) if c.id != id]
+    ):
+        notices.append(
+            f"Only {shared[0].owner} can add to the {name} that they share, "
+            "so this is a new collection of your own with the same name."
+        )
     return Stored(id, list(rows), replaced, withheld, notices)
 
 

@@ -54,7 +54,7 @@ class Repositories:
         login: Login | None = None,
         repo_type: int | None = None,
     ) -> Collection:
-        """Queues the clone. Adding one again updates it.
+        """Queues the clone. Adding one again updates it, or corrects its mistyped branch.
 
         If the host must be asked first and that fails, nothing changes, and the result says why.
         """
@@ -76,8 +76,11 @@ class Repositories:
             return _failed(same or absent(remote.url, branch), error)
 
         key = same.repo_key if same else repo_key(remote.url, branch)
-        free = self._free_name(remote, branch, key, name)
+        mistyped = None if same else next(filter(_is_mistyped, own), None)
+        free = self._free_name(remote, branch, mistyped.repo_key if mistyped else key, name)
         with self._store.writing() as db:
+            if mistyped:
+                tables.change(db, mistyped.id, key=key, branch=branch)
             id, _ = tables.claim(db, self._user, "clone", key, free)
             tables.change(
                 db,
@@ -208,6 +211,10 @@ class Repositories:
 
 def _lacks_token(clone: Collection) -> bool:
     return clone.status is Status.TOKEN_MISSING_OR_REFUSED
+
+
+def _is_mistyped(clone: Collection) -> bool:
+    return clone.status is Status.BRANCH_GONE and not clone.update_time
 
 
 def _failed(collection: Collection, error: FetchError) -> Collection:

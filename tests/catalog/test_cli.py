@@ -71,6 +71,9 @@ def test_bad_input_is_named(run, host):
     assert "tokenEnv" in run("repo", "add", url, "--token-env", "s3cret", code=2)
     assert host.seen == []
     assert "branch gone" in run("repo", "add", url, "--branch", "nope", code=1)
+    run("repo", "add", url, "--branch", "main")
+    assert "nope" not in (listed := run("repo", "list"))
+    assert "app@main" not in listed
     assert "no repository 'other'" in run("repo", "reindex", "other", code=2)
 
 

@@ -41,7 +41,7 @@ async function everyPage(route) {
   }
 }
 
-export const Status = { NO_TOKEN: -3, PENDING: 0, INDEXING: 1, READY: 2 };
+export const Status = { NO_TOKEN: -3, PENDING: 0, INDEXING: 1, READY: 2, BRANCH_GONE: 6 };
 export const isBusy = (one) => one.status === Status.PENDING || one.status === Status.INDEXING;
 
 export const hasFailed = (one) => one.status < 0;

@@ -8,8 +8,22 @@ export function h(name, properties = {}, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  keepingFocus(() => element.replaceChildren(...children.flat(Infinity).filter(Boolean)));
   return element;
+}
+
+/** A control that is drawn anew passes the keyboard on to the one with its id. */
+export function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  redraw();
+  if (focused?.id && !focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
+}
+
+/** Presses do nothing meanwhile. A button that was really disabled would drop the focus. */
+async function whileBusy(element, work) {
+  if (element.ariaDisabled) return;
+  element.ariaDisabled = "true";
+  await work().finally(() => (element.ariaDisabled = null));
 }
 
 export const counted = (count, one, many = `${one}s`) =>
@@ -20,15 +34,13 @@ export const empty = (title, ...text) => h("div.empty", {}, h("h2", {}, title), 
 /** A button whose action may fail or take a while. */
 export function button(label, action, style = "plain") {
   const element = h(`button.${style}`, { type: "button" }, label);
-  element.onclick = async () => {
-    element.disabled = true;
+  element.onclick = () => whileBusy(element, async () => {
     try {
       await action();
     } catch (error) {
       toast(error.message);
     }
-    element.disabled = false;
-  };
+  });
   return element;
 }
 
@@ -74,9 +86,12 @@ export function ask({ title, body, verb, style = "primary", reports = false, sub
   const box = dialog("question", title, form);
   const closed = new AbortController();
   box.addEventListener("close", () => closed.abort());
-  form.onsubmit = async (event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
-    confirm.disabled = true;
+    whileBusy(confirm, send);
+  };
+
+  async function send() {
     fault.textContent = "";
     try {
       await submit(form.elements, (text) => (confirm.textContent = text), closed.signal);
@@ -86,9 +101,8 @@ export function ask({ title, body, verb, style = "primary", reports = false, sub
       if (box.open) fault.textContent = error.message;
       else toast(error.message);
     }
-    confirm.disabled = false;
     confirm.textContent = verb;
-  };
+  }
 }
 
 export async function copy(text) {

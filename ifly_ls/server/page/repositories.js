@@ -3,6 +3,7 @@ import { ask, button, empty, field, h } from "./dom.js";
 import { shelf } from "./shelf.js";
 
 const section = document.querySelector("#repositories");
+const ADD = `${REST}/rag/codeK/personal/auth`;
 const TOKEN_HINT = "Stored encrypted, and sent only to this repository’s host.";
 
 const usernameField = () =>
@@ -13,8 +14,10 @@ export const show = shelf(section, {
   noun: "file",
   nothing: empty("No repositories yet", "Add one by its address, or run ", h("code", {}, "ifly-ls push"), " in a checkout."),
   searchLink: (one) => `#search?repo=${one.id}`,
-  actions: (one) => one.owned && one.kind === "clone" &&
+  actions: (one) => one.owned && one.kind === "clone" && [
+    one.status === Status.BRANCH_GONE && button("Branch", () => chooseBranch(one), "primary"),
     button("Token", () => replaceToken(one), one.status === Status.NO_TOKEN ? "primary" : "plain"),
+  ],
 });
 
 section.querySelector(".add").onclick = () => ask({
@@ -27,21 +30,28 @@ section.querySelector(".add").onclick = () => ask({
     h("p.quiet.small", {}, "The server indexes it for search and suggestions alone. Only you see it until you share it, and you can remove it at any time."),
   ],
   verb: "Add",
-  async submit({ url, branch, token, username }) {
-    const request = { repoUrl: url.value.trim(), branch: branch.value.trim(), accessToken: token.value.trim(), username: username.value.trim() };
-    const added = await call(`${REST}/rag/codeK/personal/auth`, request);
-    await show();
-    if (hasFailed(added)) throw new Error(messageOf(added));
-  },
+  submit: ({ url, branch, token, username }) => change(ADD,
+    { repoUrl: url.value.trim(), branch: branch.value.trim(), accessToken: token.value.trim(), username: username.value.trim() }),
+});
+
+const chooseBranch = (one) => ask({
+  title: `Branch for ${one.name}`,
+  body: field("Branch", { name: "branch", value: one.branch, placeholder: "the default branch" },
+    one.updateTime && `The last index of ${one.branch} stays until you remove it.`),
+  verb: "Save",
+  submit: ({ branch }) => change(ADD, { repoUrl: one.repoUrl, branch: branch.value.trim() }),
 });
 
 const replaceToken = (one) => ask({
   title: `Token for ${one.name}`,
   body: [field("Access token", { name: "token", type: "password", required: true }, TOKEN_HINT), usernameField()],
   verb: "Save",
-  async submit({ token, username }) {
-    const saved = await call(`${OWN}/repositories/token`, { id: one.id, token: token.value.trim(), username: username.value.trim() });
-    await show();
-    if (hasFailed(saved)) throw new Error(messageOf(saved));
-  },
+  submit: ({ token, username }) =>
+    change(`${OWN}/repositories/token`, { id: one.id, token: token.value.trim(), username: username.value.trim() }),
 });
+
+async function change(route, request) {
+  const changed = await call(route, request);
+  await show();
+  if (hasFailed(changed)) throw new Error(messageOf(changed));
+}

@@ -79,7 +79,7 @@ export async function show(state, again) {
 async function load(kind, state, query) {
   const turn = ++latest;
   const isWanted = () => turn === latest && form.checkVisibility();
-  const { summary = "", content, lastPage, isWaiting } = await found(kind, state, query, isWanted)
+  const { summary = "", content, lastPage, busy = [] } = await found(kind, state, query, isWanted)
     .catch((error) => ({ content: empty("The search failed", error.message) }));
   if (!isWanted()) return;
   if (lastPage) return replace({ page: lastPage });
@@ -87,7 +87,17 @@ async function load(kind, state, query) {
   count.textContent = summary;
   fill(results, content);
   markWords(results, query);
-  if (isWaiting) setTimeout(() => isWanted() && load(kind, current().state, query), RETRY_MS);
+  if (busy.length) whenIndexed(kind, busy, isWanted, () => load(kind, current().state, query));
+}
+
+/** Only the list is asked for until then, so that the hits stay as they are while they are read. */
+function whenIndexed(kind, busy, isWanted, reload) {
+  setTimeout(async () => {
+    if (!isWanted()) return;
+    const now = await kind.list().catch(() => busy);
+    if (busy.every(({ id }) => now.some((one) => one.id === id && isBusy(one)))) whenIndexed(kind, busy, isWanted, reload);
+    else if (isWanted()) reload();
+  }, RETRY_MS);
 }
 
 const titleOf = (one) => [one.name, !one.owned && one.owner].filter(Boolean).join(" · ");
@@ -114,10 +124,11 @@ async function found(kind, state, query, isWanted) {
     return { content: empty(`No ${words.view} yet`, h("a", { href: `#${words.view}` }, `Add ${words.view}`), " to search them here.") };
   }
   const unready = searched.filter((one) => one.status !== Status.READY);
+  const busy = unready.filter(isBusy);
   const notices = unready.map((one) => h("p.notice", {}, trouble(one)));
   if (!query) {
     const size = counted(searched.reduce((sum, one) => sum + one.files, 0), words.part);
-    return { content: [notices, empty(`Search ${size}`, "Try a sentence such as “retry a failed request”, in English or Chinese.")] };
+    return { content: [notices, empty(`Search ${size}`, "Try a sentence such as “retry a failed request”, in English or Chinese.")], busy };
   }
 
   const paging = { currentPage: Math.min(Math.max(parseInt(state.get("page")) || 1, 1), 1000), pageSize: PAGE_SIZE };
@@ -127,10 +138,10 @@ async function found(kind, state, query, isWanted) {
     const hint = unready.length === searched.length
       ? empty("Nothing to search yet", h("a", { href: `#${words.view}` }, `See the ${words.many}`))
       : empty("Nothing found", unready.length ? "Not everything could be searched." : "Try other words, or fewer filters.");
-    return { content: [notices, hint], isWaiting: unready.some(isBusy) };
+    return { content: [notices, hint], busy };
   }
   if (page.currentPage > page.totalPage) return { lastPage: page.totalPage };
-  return { summary: counted(page.total, "result"), content: [notices, cards, pager(page)] };
+  return { summary: counted(page.total, "result"), content: [notices, cards, pager(page)], busy };
 }
 
 /** By id or by name. As on the server, a name means one's own before a colleague's. */
@@ -158,7 +169,7 @@ function offer(select, all, choices, chosen) {
 }
 
 function pager({ currentPage, totalPage }) {
-  const step = (label, page) => h("button", { disabled: page < 1 || page > totalPage, onclick: () => go({ page }) }, label);
+  const step = (label, page) => h("button", { id: label, disabled: page < 1 || page > totalPage, onclick: () => go({ page }) }, label);
   return totalPage > 1 && h("div.pager", {},
     step("Previous", currentPage - 1),
     h("span.quiet", {}, `Page ${currentPage} of ${totalPage}`),

@@ -1,7 +1,7 @@
 // A live list of repositories or of document collections, with what the two have in common.
 
 import { OWN, REST, Status, call, isBusy, messageOf } from "./api.js";
-import { ask, button, counted, fill, h } from "./dom.js";
+import { ask, button, counted, fill, h, keepingFocus } from "./dom.js";
 
 const BUSY_MS = 700;
 const IDLE_MS = 5000;
@@ -19,7 +19,7 @@ export function shelf(section, { load, noun, nothing, searchLink, actions }) {
     if (turn !== latest) return;
     const failed = list instanceof Error;
     if (failed) fill(rows, h("p.fault", { role: "alert" }, list.message));
-    else draw(list);
+    else keepingFocus(() => draw(list));
     clearTimeout(timer);
     if (!section.hidden) timer = setTimeout(refresh, !failed && list.some(isBusy) ? BUSY_MS : IDLE_MS);
   }
@@ -43,6 +43,8 @@ export function shelf(section, { load, noun, nothing, searchLink, actions }) {
       one.updateTime && `updated ${new Date(one.updateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`,
     ];
     const sharing = one.owned ? one.isPublic === 1 && "shared" : `shared by ${one.owner}`;
+    const buttons = [actions(one), one.owned && [reindex(one), share(one), remove(one)]].flat().filter(Boolean);
+    buttons.forEach((each, at) => (each.id = `${one.id}-${buttons.length - at}`)); // the first ones come and go
     return h("article.card.row", { ariaLabel: one.owned ? one.name : `${one.name}, of ${one.owner}` },
       h("div.about", {},
         h("div.name", {}, h("a", { href: searchLink(one) }, one.name), one.branch && h("code.quiet", {}, one.branch),
@@ -50,7 +52,7 @@ export function shelf(section, { load, noun, nothing, searchLink, actions }) {
         h("p.quiet.small", {}, facts.filter(Boolean).join(" · ")),
         mood === "bad" && h("p.fault.small", {}, messageOf(one)),
         mood === "busy" && h("progress", one.total ? { max: one.total, value: one.done } : {})),
-      h("div.actions", {}, actions(one), one.owned && [reindex(one), share(one), remove(one)]));
+      h("div.actions", {}, buttons));
   }
 
   const reindex = (one) => button("Reindex", () =>

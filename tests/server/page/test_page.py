@@ -464,6 +464,55 @@ def test_what_cannot_be_searched_says_why(page, account, server, tmp_path):
         expect(hits).to_contain_text("archive_invoices")
 
 
+@pytest.mark.parametrize("query", ["", "retry"])
+def test_the_notice_of_indexing_goes_when_that_ends(page, account, tmp_path, query):
+    account.upload("k", {"retry.py": RETRY})
+    with GitHost(tmp_path) as host:
+        host.flowing.clear()
+        url = host.commit("team/app", {"a.py": "x = 1\n"})
+        account.call(f"{REST}/rag/codeK/personal/auth", {"repoUrl": url})
+        sign_in(page, account.token)
+        search(page, query)
+        expect(page.locator(".notice")).to_have_text("app is still being indexed.")
+        host.flowing.set()
+        expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_a_mistyped_branch_is_corrected(page, account, tmp_path):
+    with GitHost(tmp_path) as host:
+        account.clone(host.commit("team/app", {"retry.py": RETRY}), branch="mian")
+        sign_in(page, account.token)
+        tab(page, "Repositories")
+        press(row := page.locator("#repositories article"), "Branch")
+        page.get_by_role("textbox", name="Branch").fill("main")
+        press(page, "Save")
+        expect(row.locator(".name > *")).to_have_text(["app", "main", "ready"])
+
+
+def test_an_upload_to_a_colleagues_name_says_where_it_went(page, account, server):
+    bob = server.user(f"bob-{account.name}", account.enterprise)
+    shared = add_texts(bob, "design", {"a.md": "Invoices are archived."})
+    bob.call(f"{OWN}/collections/share", {"id": shared["id"], "isPublic": 1})
+    sign_in(page, account.token)
+    press(choose_files(page, "design", [("b.md", b"Refunds take a week.")]), "Add")
+    expect(page.locator("dialog .notice")).to_contain_text(f"Only bob-{account.name} can add")
+    assert stored(bob, "design") == ["a.md"]
+
+
+def test_the_keyboard_stays_on_a_button_that_it_presses(page, account):
+    account.upload("k", {f"retry_{n}.py": RETRY.replace("send", f"send{n}") for n in range(25)})
+    sign_in(page, account.token)
+    search(page, "retry request")
+    page.get_by_role("button", name="Next").press("Enter")
+    expect(page.locator(".pager")).to_contain_text("Page 2")
+    expect(page.locator(":focus")).to_have_text("Next")
+    tab(page, "Repositories")
+    page.get_by_role("button", name="Share").focus()
+    for label in ("Unshare", "Share"):
+        page.keyboard.press("Enter")
+        expect(page.locator(":focus")).to_have_text(label)
+
+
 def test_nothing_overflows_a_phone_with_large_text(page, account):
     name = "Überlange" * 9
     account.upload("a", {f"{name}/{name}.py": RETRY}, repoName=name)
