@@ -1,6 +1,7 @@
 """The completion prompt for a cursor: which part gets which room, and in what order."""
 
 from dataclasses import replace
+from functools import partial
 
 from ifly_ls.completion.prompt import formats, seeds
 from ifly_ls.completion.prompt.budget import Shares, Window
@@ -16,7 +17,7 @@ from ifly_ls.completion.request import CompletionRequest
 from ifly_ls.completion.retrieval.retriever import RetrievalResult
 
 # Gains for a character.
-_BEATS_FILE = 6e-4  # from here on, an excerpt or a signature helps more than more of the file
+_BEATS_FILE = 8e-4  # from here on, an excerpt or a signature helps more than more of the file
 _BEATS_LONGER = 2e-4  # and from here on, more than a longer version of a better excerpt
 _RELEVANT = 2e-5  # below this it has nothing to do with the cursor, and would be padding
 _TEAM_LINES = 12  # of one hit
@@ -49,8 +50,8 @@ class _Builder:
         self._room = budget - len(formats.render(self._empty, format))
         self._shares = Shares.of(self._room)
         self._team = _team_excerpts(retrieved, request.wording, self._shares.similar // 3)
-        heading = formats.heading_size(format)
-        self._room -= sum(heading + _size(excerpt) for excerpt in self._team)
+        heading = partial(formats.heading_size, format, path)
+        self._room -= sum(heading(excerpt.path) + _size(excerpt) for excerpt in self._team)
 
         # A model that cannot fill in the middle gets the code below the cursor as an excerpt.
         below = self._shares.suffix
@@ -144,4 +145,4 @@ def _team_excerpts(retrieved: RetrievalResult, wording: str, room: int) -> list[
 
 
 def _size(excerpt: Excerpt) -> int:
-    return len(excerpt.path) + sum(len(line) + 1 for line in excerpt.lines)
+    return sum(len(line) + 1 for line in excerpt.lines)

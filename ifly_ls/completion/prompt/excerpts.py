@@ -1,7 +1,7 @@
 """The similar code of a prompt while it is being chosen, and how each excerpt grows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ifly_ls.completion.context.cursor import CursorContext
@@ -15,7 +15,7 @@ from ifly_ls.core.memo import Memo
 from ifly_ls.syntax.catalogue import line_comment, table
 from ifly_ls.syntax.outline import Kind
 
-_LIKELY_COPY = 0.1  # from this probability on, a line brings more of the lines above it
+_LIKELY_COPY = 0.02  # from this probability on, a line brings more of the lines above it
 _LONGEST_FUNCTION = 30  # rows
 _MOST_GROWTH = 12  # statements on either side
 _BRIDGED = 2  # empty lines between two excerpts that make one of them
@@ -29,9 +29,8 @@ class ScoredRows(NamedTuple):
 
 class Excerpts:
     def __init__(
-        self, cursor: CursorContext, gain: MarginalGain, wording: str, heading: int
+        self, cursor: CursorContext, gain: MarginalGain, wording: str, heading: Callable[[str], int]
     ) -> None:
-        """`heading` is what naming a file takes besides its path."""
         index = cursor.file.index
         self._cursor, self._gain, self._wording, self._heading = cursor, gain, wording, heading
         self._paths = Memo[int, str](lambda file: index.file(file).path)
@@ -147,7 +146,7 @@ class Excerpts:
             return 0
         lines, marks = self.statements[file].lines, (len(runs) - 1) * (len(GAP) + 1)
         text = sum(len(lines[row]) + 1 for run in runs for row in run)
-        return self._heading + len(self._paths[file]) + text + marks
+        return self._heading(self._paths[file]) + text + marks
 
     def _runs(self, file: int, rows: Iterable[int]) -> list[range]:
         runs: list[range] = []

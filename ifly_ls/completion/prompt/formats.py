@@ -51,12 +51,18 @@ def has_suffix_first(format: str) -> bool:
     return "{prefix}" in family.layout.partition("{suffix}")[2] if family else format == CHAT
 
 
-def heading_size(format: str) -> int:
-    """The most that naming a file takes, besides its path."""
+def heading_size(format: str, own: str, path: str) -> int:
+    """The most that naming a file takes, in a prompt for the file `own`."""
     if format == CHAT:
-        return len("\n\n")
-    other_file = FAMILIES[format].other_file if format in FAMILIES else ""
-    return len(other_file.format(path="", code="") or "// Path: \n\n")
+        return len(f"\n\n{path}")
+    if format in FAMILIES and FAMILIES[format].other_file:
+        return len(FAMILIES[format].other_file.format(path=path, code=""))
+    return len(f"{GAP}\n\n" if path == own else f"// Path: {_short(path)}\n\n")
+
+
+def _short(path: str) -> str:
+    """A file and its folder. A whole path can take as much room as the excerpt under it."""
+    return "/".join(path.split("/")[-2:])
 
 
 def _other_files(prompt: Prompt) -> dict[str, str]:
@@ -74,5 +80,5 @@ def _under_comments(prompt: Prompt) -> str:
     """The code is not commented out: a model copies more readily from plain code."""
     mark, files = line_comment(prompt.language), _other_files(prompt)
     own = files.pop(path := broken_up(prompt.path), "")
-    others = "".join(f"{mark} Path: {other}\n{code}\n\n" for other, code in files.items())
+    others = "".join(f"{mark} Path: {_short(p)}\n{code}\n\n" for p, code in files.items())
     return f"{others}{mark} Path: {path}\n" + (own and f"{own}\n{GAP}\n\n")

@@ -13,8 +13,9 @@ from ifly_ls.index.arrays import Array, Tally, owners, top_k
 # Worths, where a rare name that the missing line has is 1.
 NEAR_COPY = 2.0
 DEFINITION = 2.0
-PAIR = 0.7
+PAIR = 1.2
 LAST_EDIT = 0.03  # it tells what the person is doing, even if no word of it comes again
+_OWN_FILE = 0.015  # added to the chance of its phrases: a file's names come again wherever they are
 _MOST_PHRASES = 800  # that are kept track of
 
 
@@ -23,7 +24,8 @@ class MarginalGain:
         current, lines, symbols = retrieved.cursor.file, retrieved.lines, retrieved.symbols
         numbers, counts, names, _ = lines.candidates
         holders, keys = owners(counts), current.index.take("line_key", numbers)
-        reused = lines.reused[holders] * current.idf(current.index.count("token_name", names))
+        chances = lines.reused + _OWN_FILE * lines.features["own_file"]
+        reused = chances[holders] * current.idf(current.index.count("token_name", names))
         # Each phrase of each candidate line, with the line that it is from.
         phrases = np.concatenate([names, pairs_of(names, counts), keys])
         edited = retrieved.cursor.line.edited[numbers]

@@ -1,7 +1,7 @@
 """The outlines of a prompt while they are being chosen."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice, pairwise
 
 from ifly_ls.completion.context.cursor import CursorContext
@@ -22,9 +22,13 @@ class Outlines:
     """Some symbols of some files, each under those that it is nested in."""
 
     def __init__(
-        self, cursor: CursorContext, gain: MarginalGain, wording: str, heading: int | None
+        self,
+        cursor: CursorContext,
+        gain: MarginalGain,
+        wording: str,
+        heading: Callable[[str], int] | None,
     ) -> None:
-        """`heading` is what naming a file takes besides its path; None for the template's frame."""
+        """`heading` is what naming a file takes; None for the template's frame."""
         current = cursor.file
         self._cursor, self._gain, self._wording, self._heading = cursor, gain, wording, heading
         self._own = current.parse.file.path
@@ -39,9 +43,7 @@ class Outlines:
         """What it takes to name a file that is not yet shown."""
         if path in self.shown:
             return 0
-        if self._heading is None:
-            return len(self._frame(path)) + 2
-        return self._heading + len(self._name(path))
+        return self._heading(self._name(path)) if self._heading else len(self._frame(path)) + 2
 
     def add(self, path: str, symbols: Iterable[int], room: int) -> bool:
         """The first of these, as many as keep the whole within `room`."""

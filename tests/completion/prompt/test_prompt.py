@@ -277,3 +277,14 @@ def test_a_constant_just_typed_in_another_file_is_shown_in_a_large_project(tmp_p
         for format in (None, "prefix", "qwen"):
             found = typist.ask("ifly.context", **place, format=format, budget=4000)
             assert "\nQUARANTINE_DAYS = 14\n" in found["prompt"]
+
+
+def test_a_comment_names_another_file_by_its_folder_and_name(tmp_path):
+    start = "def {}(parcel):\n    parcel.label = printer.label_for(parcel)\n    "
+    files = {
+        "src/shop/post/ship.py": start.format("ship") + "courier.send(parcel)\n",
+        "src/shop/resend.py": start.format("resend") + "$0",
+    }
+    found = context(tmp_path, files, format="prefix")
+    assert re.findall("# Path: (.*)", found["prompt"]) == ["post/ship.py", "src/shop/resend.py"]
+    assert found["snippets"][0]["filePath"] == "src/shop/post/ship.py"
