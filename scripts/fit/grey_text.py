@@ -3,17 +3,17 @@
 Fit `places` first: the ranker takes its votes as features. The replay is slow, so its records are
 kept in --records: delete them after a change to a source. `report` fits the ranker on half of the
 repositories and retypes the other half's lines as keystrokes.py does, at several confidences;
-`ablate` does that without each source in turn.
+`ablate` does that without each source, and then drops them one after another, since they overlap.
 """
 
 from __future__ import annotations
 
 import argparse
 import pickle
-import tempfile
 from collections.abc import Collection, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import corpora
@@ -34,6 +34,8 @@ from scripts.fit.networks import Choices, Recipe, fit_choices
 
 PLACES = Recipe(hidden=(32, 16), batch=96, rate=0.006, decay=0.02, least_spread=0.15)
 RANKER = Recipe(hidden=(128, 48), batch=96, rate=0.003, decay=0.15, least_spread=0.15, rivals=True)
+MEASURED = ("commits", "new files")  # kinds of lines; the others are made up
+BEARABLE_LOSS = 0.3  # points of net, for all the dropped sources together
 Predictions = dict[int, tuple[str, float]]  # by a record's identity: its likeliest token and chance
 
 
@@ -41,9 +43,7 @@ def replay(project: History, network: str, options: argparse.Namespace) -> Path:
     file: Path = options.records / f"{project.name}.{network}.pickle"
     if not file.exists():
         record = record_places if network == "places" else record_candidates
-        with tempfile.TemporaryDirectory() as folder:
-            lines = new_lines(project, project.commits(options.commits), Path(folder))
-            file.write_bytes(pickle.dumps(list(record(lines))))
+        file.write_bytes(pickle.dumps(list(record(new_lines(project, options.commits)))))
     return file
 
 
@@ -57,10 +57,10 @@ def fit(
     return fit_choices(Choices(table, counts, is_right), recipe, none_score)
 
 
-def records_of(lines: Iterable[TypedLine], without: str = "") -> dict[int, Record]:
-    """The records that have a candidate, by their identity, as if a source were not there."""
-    others = sum((source.name != without) << bit for bit, source in enumerate(ranker.SOURCES))
-    columns = np.array([name.partition(":")[0] != without for name in ranker.FEATURES])
+def records_of(lines: Iterable[TypedLine], without: Collection[str] = ()) -> dict[int, Record]:
+    """The records that have a candidate, by their identity, as if some sources were not there."""
+    others = sum((source.name not in without) << bit for bit, source in enumerate(ranker.SOURCES))
+    columns = np.array([name.partition(":")[0] not in without for name in ranker.FEATURES])
     found = {}
     for each in (record for line in lines for record in line.records.values()):
         found[id(each)] = each.only(others, columns) if without else each
@@ -75,7 +75,10 @@ def predictions(weights: Weights, records: dict[int, Record]) -> Predictions:
 
 
 def cross_validated(
-    projects: list[list[TypedLine]], epochs: int, without: str = "", recipe: Recipe = RANKER
+    projects: list[list[TypedLine]],
+    epochs: int,
+    without: Collection[str] = (),
+    recipe: Recipe = RANKER,
 ) -> Predictions:
     halves = [records_of((line for p in projects[i::2] for line in p), without) for i in (0, 1)]
     found: Predictions = {}
@@ -115,14 +118,45 @@ def retype(line: TypedLine, predicted: Predictions, confidence: float, tally: Ta
     tally.retype("".join(line.tokens[:-1]), suggest)
 
 
-def figures(projects: list[list[TypedLine]], predicted: Predictions, confidence: float) -> str:
+def means(
+    projects: list[list[TypedLine]], predicted: Predictions, confidence: float
+) -> dict[str, float]:
     tallies = [Tally() for _ in projects]
     for lines, tally in zip(projects, tallies, strict=True):
         for line in lines:
             if line.is_code:
                 retype(line, predicted, confidence, tally)
-    rows = [tally.figures() for tally in tallies]
-    return "  ".join(f"{key} {np.mean([row[key] for row in rows]):4.1f}" for key in rows[0])
+    rows = [tally.figures() for tally in tallies if tally.characters]
+    return {key: float(np.mean([row[key] for row in rows])) for key in rows[0]}
+
+
+def figures(projects: list[list[TypedLine]], predicted: Predictions, confidence: float) -> str:
+    found = means(projects, predicted, confidence)
+    return "  ".join(f"{key} {value:4.1f}" for key, value in found.items())
+
+
+def of_kind(projects: list[list[TypedLine]], kind: str) -> list[list[TypedLine]]:
+    return [[line for line in lines if line.kind == kind] for lines in projects]
+
+
+def ablate(projects: list[list[TypedLine]], epochs: int, names: list[str]) -> None:
+    """Drop each source alone. Then drop them for good, first those that were missed least."""
+    confidence = Settings().completion.min_confidence
+
+    def net(without: list[str]) -> float:
+        predicted = cross_validated(projects, epochs, without)
+        found = {kind: means(of_kind(projects, kind), predicted, confidence) for kind in MEASURED}
+        shown = (f"{kind} {f['net']:.2f} at {f['right']:.1f}%" for kind, f in found.items())
+        print(*shown, f"without {', '.join(without) or 'none'}", sep="; ", flush=True)
+        return found["commits"]["net"]
+
+    least = net([]) - BEARABLE_LOSS
+    alone = {name: net([name]) for name in names}
+    dropped: list[str] = []
+    for name in sorted(names, key=lambda name: -alone[name]):
+        if alone[name] >= least and (not dropped or net([*dropped, name]) >= least):
+            dropped.append(name)
+    print("Not needed:", ", ".join(dropped) or "none")
 
 
 def main() -> None:
@@ -131,6 +165,7 @@ def main() -> None:
     parser.add_argument("--records", type=Path, default=corpora.CACHE / "grey-text")
     parser.add_argument("--commits", type=int, default=80, help="per history")
     parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--keep", nargs="+", default=[], metavar="SOURCE", help="from ablation")
     parser.add_argument("--only", nargs="+", default=[], metavar="REPOSITORY")
     options = parser.parse_args()
 
@@ -149,13 +184,11 @@ def main() -> None:
         ranker.NETWORK.save(weights, np.float16)
     elif options.task == "report":
         predicted = cross_validated(projects, options.epochs)
-        for confidence in (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95):
-            print(f"confidence {confidence:4}", figures(projects, predicted, confidence))
+        for kind, confidence in product(MEASURED, (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)):
+            print(f"{kind} {confidence:4}", figures(of_kind(projects, kind), predicted, confidence))
     else:
-        confidence = Settings().completion.min_confidence
-        for name in ("", *(source.name for source in ranker.SOURCES)):
-            predicted = cross_validated(projects, options.epochs, name)
-            print(f"without {name or 'none':16}", figures(projects, predicted, confidence))
+        names = [source.name for source in ranker.SOURCES if source.name not in options.keep]
+        ablate(projects, options.epochs, names)
 
 
 if __name__ == "__main__":

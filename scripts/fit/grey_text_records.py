@@ -47,6 +47,7 @@ class Record:
 class TypedLine:
     tokens: list[str]
     is_code: bool  # and so a line of the kind that keystrokes.py measures
+    kind: str = ""  # as in `NewLine`
     records: dict[tuple[int, int], Record] = field(default_factory=dict)  # by token and letter
 
 
@@ -63,8 +64,8 @@ def record_places(lines: Iterable[NewLine]) -> Iterator[Record]:
 
 def record_candidates(lines: Iterable[NewLine]) -> Iterator[TypedLine]:
     rng = random.Random(0)
-    for line, text, is_code, *_ in lines:
-        typed = TypedLine(tokens := tokenize([text]), is_code)
+    for line, text, is_code, *_, kind in lines:
+        typed = TypedLine(tokens := tokenize([text]), is_code, kind)
         for number, token in enumerate(tokens):
             is_settled = False
             for letters in letters_of(token):

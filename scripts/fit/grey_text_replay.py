@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import random
+import tempfile
 import threading
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from clones import git
 from history import Commit, History, as_typed, indent
+from new_project import short_files
 
 from ifly_ls.commands.session import Session
 from ifly_ls.completion.context.cache import ContextCache
 from ifly_ls.completion.engine import request_at
-from ifly_ls.completion.local import passages
-from ifly_ls.completion.local.corpus import Corpus
+from ifly_ls.completion.local.corpus import Corpus, Fragment, Origin
 from ifly_ls.completion.local.lines import Lines
 from ifly_ls.completion.local.step import Line
 from ifly_ls.completion.model.prompt_cache import BuildPrompt
@@ -27,7 +30,9 @@ from ifly_ls.workspace.document import Document
 CODE_LINES, OTHER_LINES = 14, 1  # per commit; the others are comments, imports and brackets
 FEWEST_LINES = 3  # a commit with fewer is not worth its checkout
 SETTINGS = {"embedding": {"model": "none"}}
-SMALL_SHARE = 0.1  # of the lines are typed again with little text at hand
+SMALL_SHARE = 0.25  # of the lines are typed again with little text at hand
+AGAIN_SHARE = 0.1  # are typed again as if for the second time
+NEW_FILES = 3  # per repository
 
 
 class NewLine(NamedTuple):
@@ -36,15 +41,24 @@ class NewLine(NamedTuple):
     is_code: bool  # and so a line of the kind that keystrokes.py measures
     request: CompletionRequest
     build: BuildPrompt
+    kind: str = "commits"
 
 
-def new_lines(history: History, commits: list[Commit], root: Path) -> Iterator[NewLine]:
-    """Those of the commits, some of them a second time in a small project."""
+def new_lines(history: History, commits: int) -> Iterator[NewLine]:
+    """Those of the last commits, some of them again in other settings, and those of new files."""
     rng = random.Random(0)
-    for new in lines_of_commits(history, commits, root, CODE_LINES):
-        yield new
-        if rng.random() < SMALL_SHARE:
-            yield new._replace(line=_in_small_project(new.line, rng), is_code=False)
+    with tempfile.TemporaryDirectory() as folder:
+        for new in lines_of_commits(history, history.commits(commits), Path(folder), CODE_LINES):
+            yield new
+            if rng.random() < SMALL_SHARE:
+                yield new._replace(line=_in_small_project(new.line, rng), kind="small")
+            if rng.random() < AGAIN_SHARE:
+                line = _in_small_project(new.line, rng) if rng.random() < 0.7 else new.line
+                yield new._replace(line=_typed_before(line, new.text, rng), kind="again")
+    for name, rows in islice(short_files(history, 1), NEW_FILES):
+        with tempfile.TemporaryDirectory() as folder:
+            for new in lines_of_new_file(name, rows, Path(folder)):
+                yield new._replace(kind="new files")
 
 
 def lines_of_commits(
@@ -110,10 +124,32 @@ def _replay(session: Session, root: Path, commit: Commit, chosen: set[int]) -> I
 
 
 def _in_small_project(line: Line, rng: random.Random) -> Line:
-    """With little text at hand, as in a new project, which the ranker would otherwise never see."""
-    reach, parse = rng.choice([3, 6, 12, 25]), line.file.parse
-    first = max(line.row - reach, 0)
-    nearby = passages.around_cursor(line.lines[first : line.row + reach], line.row - first, (), "")
+    """With little text at hand, which commits seldom have: a short file, often with few others."""
+    reach, (above, below, *_) = rng.choice([3, 6, 12, 25]), line.nearby.passages
+    nearby = [_part(above, slice(-reach, None)), _part(below, slice(rng.choice([0, reach])))]
+    if rng.random() < 0.35:
+        return replace(line, nearby=Corpus(nearby))
     related = [p._replace(texts=p.texts[:40]) for p in line.related.passages[: rng.randrange(3)]]
-    alone = replace(line.file, views=(parse.alone(None),))
+    alone = replace(line.file, views=(line.file.parse.alone(None),))
     return replace(line, file=alone, nearby=Corpus(nearby), related=Corpus(related))
+
+
+def _part(fragment: Fragment, rows: slice) -> Fragment:
+    texts, origin, nearness, recency = fragment
+    return Fragment(texts[rows], origin, np.asarray(nearness)[rows], np.asarray(recency)[rows])
+
+
+def _typed_before(line: Line, text: str, rng: random.Random) -> Line:
+    """As if the person had just typed the same line, a little further up or in another file."""
+    above, *others = line.nearby.passages
+    recency = rng.choice([1, 1, 0.85, 0.6])
+    if len(above.texts) > 1 and rng.random() < 0.5:
+        at = rng.randrange(max(len(above.texts) - 12, 0), len(above.texts) - 1)
+        texts, recencies = list(above.texts), np.array(above.recency)
+        texts[at], recencies[at : at + rng.choice([1, 12])] = line.indent + text, recency
+        above = above._replace(texts=texts, recency=recencies)
+    else:
+        texts = rng.sample(line.related.rows, rng.randrange(5))
+        texts.insert(rng.randint(0, len(texts)), line.indent + text)
+        others.append(Fragment(texts, Origin.WRITTEN, recency, recency))
+    return replace(line, nearby=Corpus([above, *others]))

@@ -181,6 +181,11 @@ class Corpus:
         return np.fromiter(map(self.copies.__getitem__, map(str.strip, self.rows)), np.int32)
 
     @cached_property
+    def hashes(self) -> Array:
+        """Per row, of its stripped text."""
+        return np.fromiter(map(hash, map(str.strip, self.rows)), np.int64)
+
+    @cached_property
     def row_ends(self) -> Array:
         """Per row: its last token before the line's end."""
         ends: Array = self.ids.take(np.append(self.row_starts[1:], len(self.ids)) - 2)

@@ -5,7 +5,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ifly_ls.completion.context.line import indent_of
-from ifly_ls.completion.local import ranker, scarcity, vetoes
+from ifly_ls.completion.local import ranker, vetoes
+from ifly_ls.completion.local.sources import rules
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import (
     BREAK,
@@ -25,6 +26,7 @@ _DIMINISHING = 0.75  # a power: twice the length is less than twice the help, as
 _READING = 3  # keys' worth of attention that any suggestion takes
 LINE_END = 3  # characters that it is worth to finish a line
 _LOOK_AHEAD = 30  # characters that may yet make a doubtful token worth its risk
+_IDIOM_CHANCE = 0.99  # of an idiom's token, so that a whole line of them stays likely enough
 _MOST_TOKENS = 24  # of one line; each costs about a millisecond
 _MOST_FURTHER_LINES = 3
 _CLOSERS = "".join(CLOSER_OF.values())
@@ -47,9 +49,9 @@ class _Guess(NamedTuple):
 
 
 def from_repository(step: Step) -> tuple[str, float]:
-    meant = scarcity.plainly_meant(step)
+    meant = rules.plainly_meant(step, ranker.chances(step))
     if meant and not vetoes.forbids(step, meant):
-        return meant, scarcity.CHANCE
+        return meant, _IDIOM_CHANCE
     return ranker.likeliest(step)
 
 

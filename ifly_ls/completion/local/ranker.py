@@ -11,11 +11,9 @@ import numpy as np
 
 from ifly_ls.completion.local import vetoes
 from ifly_ls.completion.local.sources import (
-    arguments,
     copies,
     echoes,
     grammar,
-    members,
     names,
     ngrams,
     parallels,
@@ -36,8 +34,6 @@ SOURCES = (
     names.NEARBY_NAMES,
     names.RELATED_NAMES,
     echoes.ECHOES,
-    members.MEMBERS,
-    arguments.ARGUMENTS,
     project.PROJECT,
     grammar.GRAMMAR,
     rules.RULES,

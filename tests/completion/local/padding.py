@@ -1,6 +1,6 @@
 """Unrelated code that brings a small project to a real size.
 
-In a small project `scarcity.py` answers by rule. Only among this much text are the networks asked.
+An idiom that holds in a small project must hold among this much text too.
 """
 
 import random

@@ -14,15 +14,11 @@ _, *PARTS = re.split(
     r"^== (.+?) => (.+)\n", Path(__file__).with_name("cases.txt").read_text("utf-8"), flags=re.M
 )
 CASES = [pytest.param(*PARTS[at + 1 : at + 3], id=PARTS[at]) for at in range(0, len(PARTS), 3)]
-# The tests that the networks fail in the large project. One that begins to pass must be taken out.
-MISSES = Path(__file__).with_name("misses.txt").read_text("utf-8").splitlines()
 
 
 @pytest.fixture(params=["small", "large"])
 def project(request, tmp_path):
     """Gives a typist among the files of an `archive`."""
-    if request.node.name in MISSES:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a known miss"))
 
     def start(text):
         files = archive(text)

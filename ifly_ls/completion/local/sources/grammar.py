@@ -22,6 +22,7 @@ from ifly_ls.index.arrays import Array, top_k
 _ONE_HOT = np.eye(len(KINDS), dtype=np.float32)
 _MOST_BY_SHAPE = 3
 _LATELY = 5  # lines
+_FEW_ROWS = 50
 
 
 def _each_kind(name: str, subject: str) -> dict[str, str]:
@@ -55,6 +56,8 @@ _FEATURES = {
     "copied_lately": "The share of the last few lines that have one.",
     "rows_nearby": "How much text is at hand nearby.",
     "rows_related": "How much text the related files have.",
+    "little_nearby": "Near 1 where there is hardly any text nearby.",
+    "little_at_hand": "The same, with the related files.",
     "nothing_typed": "Nothing of the token is typed.",
     "typed_space": "Only its space is typed.",
     "typed_one": "One letter of it is typed.",
@@ -170,6 +173,8 @@ def _layout(line: Line) -> list[float]:
         sum(copied) / (len(copied) or 1),
         log1p(len(line.nearby.rows)) / 4,
         log1p(len(line.related.rows)) / 4,
+        _FEW_ROWS / (_FEW_ROWS + len(line.nearby.rows)),
+        _FEW_ROWS / (_FEW_ROWS + len(line.nearby.rows) + len(line.related.rows)),
     ]
 
 

@@ -1,15 +1,16 @@
 """Idioms in which one token is plainly meant. Each rule names that token, or nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, takewhile
 
 import numpy as np
 
-from ifly_ls.completion.local.sources.arguments import open_call
+from ifly_ls.completion.local.arguments import open_call
+from ifly_ls.completion.local.corpus import Corpus
 from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.sources.members import members_at
-from ifly_ls.completion.local.step import Step
+from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.swaps import with_swaps
 from ifly_ls.completion.local.tokens import (
     bare,
@@ -18,7 +19,12 @@ from ifly_ls.completion.local.tokens import (
     tokenize,
     tokens_of,
 )
+from ifly_ls.index.arrays import Array
 
+_FEWEST_LETTERS = 3  # that must be typed of a name or a line
+_SHORT_FILE = 40  # lines
+_FEW_ROWS = 400  # at hand
+_LEAST_FOR_LINE = 0.3  # of the ranker's chance; many lines only begin as a known one does
 _FIELD = re.compile(r"(?:(?:self|this)(?:\.|->)|_|@|(?=\w+_ ?=))(\w+) ?=")
 _KEY = re.compile(r"""(?<![\w.])(\w+)["']?(?:: ?|=| = )([a-z_]\w*)\.$""")
 _CALL = re.compile(r"(?:[\w$]+(?:\.|->))+[\w$]+\(")
@@ -99,23 +105,85 @@ def _after_model(done: Sequence[str], model: Sequence[str]) -> str:
     return whole[len(done)] if is_repeated and whole[: len(done)] == list(done) else ""
 
 
+def _name_just_written(step: Step) -> str:
+    """Only one name at hand begins so, and the person has just written it."""
+    corpus, typed = step.line.nearby, bare(step.typed)
+    if len(typed) < _FEWEST_LETTERS or not is_name(typed):
+        return ""
+    names = {
+        n for c in (corpus, step.line.related) for n in c.vocabulary[slice(*c.starting(typed))]
+    }
+    if len(names) != 1:
+        return ""
+    recency = corpus.recency.take(corpus.row_of[corpus.among(names).take(corpus.ids)])
+    return step.fitting(list(names))[0] if recency.any() else ""
+
+
+def _known_line(step: Step) -> str:
+    """Only one line begins so, of those just typed, repeated, or below the same two lines."""
+    if len("".join(step.done) + step.typed) < _FEWEST_LETTERS:
+        return ""
+    found: set[str] = set()
+    for corpus in (step.line.nearby, step.line.related):
+        places = _known_starts(step.line, corpus)
+        for spelling in corpus.spellings_of(step.done):
+            places = places[corpus.spellings.take(places) == spelling] + 1
+        spellings = corpus.spellings.take(corpus.fitting(step.typed, places))
+        found.update(map(corpus.spelled, set(spellings.tolist())))
+    return found.pop() if len(found) == 1 else ""
+
+
+def _known_starts(line: Line, corpus: Corpus) -> Array:
+    def make() -> Array:
+        above, second = (corpus.hashes == hash(t.strip()) for t in [*line.above, "", ""][:2])
+        # Lines that the person has just typed one below the other begin alike, and then differ.
+        is_fresh = (corpus.recency > 0) & ~above
+        follows = np.roll(above, 1) & np.roll(second, 2)
+        starts: Array = corpus.row_starts[is_fresh | (corpus.row_copies > 1) | follows]
+        return starts
+
+    return line.remember(("known lines", corpus), make)
+
+
 _RULES = (
+    _known_line,
     _only_member,
     _arguments_in_scope,
     _field_from_parameter,
     _member_named_as_key,
     _same_call,
     _parallel_line,
+    _name_just_written,
 )
+_SURE_RULES = (_only_member, _field_from_parameter, _same_call, _name_just_written)
 
 
-def meant_by(step: Step) -> list[str]:
+def plainly_meant(step: Step, chances: Mapping[str, float]) -> str:
+    """The token of an idiom that decides, or nothing.
+
+    The ranker doubts idioms that commits seldom hold or often break, yet people expect them. The
+    less sure ones decide only where there is little text for the ranker to know better by.
+    """
+    line = step.line
+    rows = len(line.nearby.rows) + len(line.related.rows)
+    has_little = len(line.lines) <= _SHORT_FILE or rows <= _FEW_ROWS
+    for rule, token in zip(_RULES, _meant_by(step), strict=True):
+        is_doubted = rule is _known_line and chances.get(token, 0) < _LEAST_FOR_LINE
+        if token and token in chances and (has_little or rule in _SURE_RULES) and not is_doubted:
+            return token
+    return ""
+
+
+def _meant_by(step: Step) -> list[str]:
     """The token of each rule."""
-    return [token if (token := rule(step)).startswith(step.typed) else "" for rule in _RULES]
+    return step.line.remember(
+        ("meant", step.done, step.typed),
+        lambda: [token if (token := rule(step)).startswith(step.typed) else "" for rule in _RULES],
+    )
 
 
 def _consult(step: Step) -> Evidence:
-    meant = meant_by(step)
+    meant = _meant_by(step)
     return Evidence(
         list(filter(None, meant)),
         lambda tokens: np.array([[bool(t) and t == m for m in meant] for t in tokens], np.float32),
