@@ -12,7 +12,7 @@ from ifly_ls.index.arrays import Array, Tally, owners, top_k
 
 # Worths, where a rare name that the missing line has is 1.
 NEAR_COPY = 2.0
-DEFINITION = 2.0
+DEFINITION = 3.0
 PAIR = 1.2
 LAST_EDIT = 0.03  # it tells what the person is doing, even if no word of it comes again
 _OWN_FILE = 0.015  # added to the chance of its phrases: a file's names come again wherever they are
