@@ -21,6 +21,7 @@ class Edit(Record, frozen=True):
     new_text: str
     file_path: str = ""
     line_text: str | None = None  # an editor applies the edit only while the line reads so
+    is_import: bool = False  # a detour, after which the cursor belongs where it was
 
 
 class NextEdits(Record, frozen=True):
@@ -75,6 +76,8 @@ def _why_off(call: Call, document: Document) -> str:
         return "The next edit is off: see completion.nextEdit."
     if call.session.completer.paused:
         return "Suggestions are paused."
+    if settings.trigger == "manual":
+        return "Suggestions come only when asked for: see completion.trigger."
     if document.language in map(canonical, settings.disabled_languages):
         return "Suggestions are off for this language: see completion.disabledLanguages."
     return ""
@@ -85,4 +88,4 @@ def _edit(call: Call, document: Document, offer: Offer) -> Edit:
     span = Range(Position(offer.row, head), Position(offer.row, len(offer.line) - tail))
     text = offer.text[head : len(offer.text) - tail].replace("\n", document.newline)
     span = call.encoding.range_to_client(document.lines, span)
-    return Edit(document.uri, span, text, offer.path, offer.line)
+    return Edit(document.uri, span, text, offer.path, offer.line, offer.is_import)

@@ -1,7 +1,7 @@
 """The rules that recent changes support, and the lines that those would change next."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, islice
@@ -118,7 +118,22 @@ def learn(examples: Sequence[Change], files: Files) -> list[Pattern]:
     return list(patterns.values())
 
 
-def propose(patterns: Sequence[Pattern], files: Files, path: str, cursor: int) -> list[Candidate]:
+def refused_rows(
+    patterns: Sequence[Pattern], file: File, cursor: int, is_refused: Callable[[Offer], bool]
+) -> set[int]:
+    """Those around the cursor where the person has dismissed or undone a pattern's change."""
+    offers = {
+        Offer(file.path, row, file.lines[row], text)
+        for pattern in patterns
+        for row in (*_fitting(pattern, file, cursor, 1), *_fitting(pattern, file, cursor - 1, -1))
+        for text in _results(pattern, patterns, file.lines[row])
+    }
+    return {offer.row for offer in offers if is_refused(offer)}
+
+
+def propose(
+    patterns: Sequence[Pattern], files: Files, path: str, cursor: int, refused: Set[int]
+) -> list[Candidate]:
     """In the direction in which the person works; in other files, from the top."""
     found: dict[tuple[str, int, str], Candidate] = {}
     others: list[str] = []
@@ -130,9 +145,9 @@ def propose(patterns: Sequence[Pattern], files: Files, path: str, cursor: int) -
             if other in others:
                 places.append((other, 0, 1))
         for place, start, step in places:
-            file = files.file(place)
-            if ahead := _fitting(pattern, file, start, step):
-                match = Match(pattern, ahead, _fitting(pattern, file, start - step, -step))
+            file, skipped = files.file(place), refused if place == path else ()
+            if ahead := _fitting(pattern, file, start, step, skipped):
+                match = Match(pattern, ahead, _fitting(pattern, file, start - step, -step, skipped))
                 for row in ahead[: _ROWS_PROPOSED if place == path else 1]:
                     for text in _results(pattern, patterns, file.lines[row]):
                         key = place, row, text
@@ -156,8 +171,10 @@ def _other_files(pattern: Pattern, files: Files, path: str) -> list[str]:
     return sorted(unseen, key=lambda other: (-Prefix.similarity(other, path), other))
 
 
-def _fitting(pattern: Pattern, file: File, start: int, step: int) -> list[int]:
-    rule, done = pattern.rule, {e.row for e in pattern.support if e.path == file.path}
+def _fitting(
+    pattern: Pattern, file: File, start: int, step: int, skipped: Iterable[int] = ()
+) -> list[int]:
+    rule, done = pattern.rule, {*skipped, *(e.row for e in pattern.support if e.path == file.path)}
     tried = islice(file.rows_with(rule.anchor, start, step), _ROWS_TRIED)
     lines = ((row, file.lines[row]) for row in tried if row not in done)
     rows = (row for row, line in lines if len(line) <= _MAX_WIDTH and apply(rule, line) != line)

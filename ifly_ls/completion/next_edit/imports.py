@@ -52,7 +52,7 @@ def offers(changes: Sequence[Change], folder: Folder) -> Iterator[Offer]:
         resolver = imports.resolver_for(file.table.id, folder.project)
         if module := module_name(name, origin, file.path, outline, file.table, resolver):
             at, text = Placement(code, outline, row).of(NewImport(name, module, origin))
-            yield Offer(file.path, at, file.lines[at], text)
+            yield Offer(file.path, at, file.lines[at], text, is_import=True)
 
 
 def _newcomers(file: File, changes: Sequence[Change]) -> Iterator[tuple[str, int, int]]:

@@ -8,6 +8,7 @@ class Offer(NamedTuple):
     row: int
     line: str  # as it stands
     text: str  # what it is to become: several lines, if some are added above or below it
+    is_import: bool = False
 
     def order(self, path: str, cursor: int) -> tuple[int, str, int]:
         """Those in the cursor's file come first: from the cursor down, and then up."""

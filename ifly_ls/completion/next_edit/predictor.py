@@ -34,21 +34,21 @@ def predict(
     if not changes or not folder.file(folder.path).lines:
         return []
 
-    def is_wanted(edit: NextEdit) -> bool:
-        target, offer = edit
-        is_current = target.lines[offer.row : offer.row + 1] == [offer.line]
-        if not is_current or holds_hidden(offer.text) or _was_undone(edit, history):
+    def located(offer: Offer) -> NextEdit | None:
+        found = folder.document_at(offer.path, offer.row)
+        return found and NextEdit(found[0], offer._replace(row=found[1]))
+
+    def is_refused(offer: Offer) -> bool:
+        if not (edit := located(offer)):
             return False
-        return not refusals.covers(target, offer, folder.has)
+        return _was_undone(edit, history) or refusals.covers(*edit, folder.has)
 
     def wanted(offers: Sequence[Offer]) -> Iterator[tuple[Offer, NextEdit]]:
         for offer in offers:
-            if found := folder.document_at(offer.path, offer.row):
-                edit = NextEdit(found[0], offer._replace(row=found[1]))
-                if is_wanted(edit):
-                    yield offer, edit
+            if (edit := located(offer)) and _can_be_made(edit) and not is_refused(offer):
+                yield offer, edit
 
-    edits = dict(islice(wanted(_offers(changes, folder, cursor, check)), MAX_OFFERS))
+    edits = dict(islice(wanted(_offers(changes, folder, cursor, is_refused, check)), MAX_OFFERS))
     sound = []
     for _, offers in groupby(edits, key=lambda offer: offer.path):
         check()
@@ -71,7 +71,11 @@ def _changes(history: EditHistory, folder: Folder) -> list[Change]:
 
 
 def _offers(
-    changes: list[Change], folder: Folder, cursor: int, check: Callable[[], None]
+    changes: list[Change],
+    folder: Folder,
+    cursor: int,
+    is_refused: Callable[[Offer], bool],
+    check: Callable[[], None],
 ) -> list[Offer]:
     """One for each line: of several, the last that is found."""
     renamed = renames.find(changes, folder, check)
@@ -81,7 +85,7 @@ def _offers(
     found = [
         *imports.offers(others, folder),
         *parameters.offers(changes, folder, check),
-        *replacements.offers(others, folder, cursor),
+        *replacements.offers(others, folder, cursor, is_refused),
         *(offer for rename in reversed(renamed) for offer in rename.offers),
     ]
     by_line = {(offer.path, offer.row): offer for offer in found}
@@ -98,6 +102,12 @@ def _without_syntax_errors(offers: list[Offer], folder: Folder) -> list[Offer]:
         return offers
     each = (_without_syntax_errors([offer], folder) for offer in offers if len(offers) > 1)
     return [offer for sound in each for offer in sound]
+
+
+def _can_be_made(edit: NextEdit) -> bool:
+    document, offer = edit
+    is_current = document.lines[offer.row : offer.row + 1] == [offer.line]
+    return is_current and not holds_hidden(offer.text)
 
 
 def _was_undone(edit: NextEdit, history: EditHistory) -> bool:

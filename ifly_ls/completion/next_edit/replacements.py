@@ -1,10 +1,10 @@
 """A replacement is repeated where a fitted ranker expects the person to repeat it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from ifly_ls.completion.next_edit.candidates import Candidate, Files, learn, propose
+from ifly_ls.completion.next_edit.candidates import Candidate, Files, learn, propose, refused_rows
 from ifly_ls.completion.next_edit.changes import Change, diff, swapped_names, tokenize
 from ifly_ls.completion.next_edit.features import Features, Situation, describe, is_habit
 from ifly_ls.completion.next_edit.folder import Folder
@@ -22,9 +22,11 @@ HABIT_BONUS = 0.2  # who repeats a change expects an offer, even a less certain 
 _DANGLING = tuple("+-*/%&|^=<.?")  # a line that comes to end so is still being typed
 
 
-def offers(changes: Sequence[Change], folder: Folder, cursor: int) -> Iterator[Offer]:
+def offers(
+    changes: Sequence[Change], folder: Folder, cursor: int, is_refused: Callable[[Offer], bool]
+) -> Iterator[Offer]:
     """The likeliest last."""
-    if not (found := described(changes, folder, folder.path, cursor)):
+    if not (found := described(changes, folder, folder.path, cursor, is_refused)):
         return
     candidates, features = zip(*found, strict=True)
     columns = {name: [each[name] for each in features] for name in features[0]}
@@ -36,14 +38,29 @@ def offers(changes: Sequence[Change], folder: Folder, cursor: int) -> Iterator[O
 
 
 def described(
-    changes: Sequence[Change], files: Files, path: str, cursor: int
+    changes: Sequence[Change],
+    files: Files,
+    path: str,
+    cursor: int,
+    is_refused: Callable[[Offer], bool] = lambda _: False,
 ) -> list[tuple[Candidate, Features]]:
     changes = _since_typing(changes)
     examples = [e for e in changes if e.before and e.after and not _is_half_typed(e)]
     patterns = learn(examples, files)
-    candidates = [c for c in propose(patterns, files, path, cursor) if not _undoes(c, examples)]
+    # A refused line is settled: the series goes on from it, and it does not count as passed over.
+    refused = refused_rows(patterns, files.file(path), cursor, is_refused)
+    proposed = propose(patterns, files, path, cursor, refused)
+    candidates = [c for c in proposed if not _undoes(c, examples)]
+    cursor = _past(refused, cursor, [c.row for c in candidates if c.file.path == path])
     situation = Situation(files, path, cursor, changes, patterns, candidates)
     return [(candidate, describe(candidate, situation)) for candidate in candidates]
+
+
+def _past(refused: Iterable[int], cursor: int, rows: Sequence[int]) -> int:
+    """The last refused row on the way from the cursor to the nearest of these."""
+    goal = min(rows, key=lambda row: abs(row - cursor), default=cursor)
+    on_the_way = (row for row in refused if min(cursor, goal) < row < max(cursor, goal))
+    return min(on_the_way, key=lambda row: abs(row - goal), default=cursor)
 
 
 @cache
@@ -65,13 +82,13 @@ def _is_half_typed(change: Change) -> bool:
 
 def _undoes(candidate: Candidate, examples: Iterable[Change]) -> bool:
     """Whether it takes an edited line back towards what it was."""
-    path, row, line, text = candidate.offer
+    path, row, line, text, _ = candidate.offer
     return any(is_between(line, text, e.before) for e in examples if (e.path, e.row) == (path, row))
 
 
 def _is_namesake(candidate: Candidate, folder: Folder) -> bool:
     """Whether its change is about a name that means one other thing in all of its examples."""
-    path, row, line, text = candidate.offer
+    path, row, line, text, _ = candidate.offer
     table = candidate.file.table
     support = {example for match in candidate.matches for example in match.pattern.support}
     examples = sorted(support, key=lambda example: example.age)

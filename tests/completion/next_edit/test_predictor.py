@@ -32,6 +32,20 @@ def test_an_edit_that_was_undone_does_not_come_back(project):
     assert person.edit("order.py", "def amount", "def total") == []
 
 
+@pytest.mark.parametrize("keys", ["dtttt", "utttt", "ttudttt", "ttuuuttt"])
+def test_a_series_goes_on_at_the_next_line_after_a_dismissal_or_an_undo(project, keys):
+    paths = ["/book", "/book/", "/book/hey", "/hey/", "book", "hey", "/", "/say", "say/", "/a/b"]
+    checks = "".join(f"  expect(mergePath('{path}', '/')).toBe('{path}')\n" for path in paths)
+    person = project(f"-- url.test.ts --\nit('merges', () => {{\n{checks}}})\n")
+    person.edit("url.test.ts", "toBe", "toEqual")
+    for row, key in enumerate(keys, 2):
+        assert [edit["range"]["start"]["line"] for edit in person.edits[:1]] == [row]
+        before = person.texts["url.test.ts"]
+        person.dismiss() if key == "d" else person.accept()
+        if key == "u":
+            person.rewrite("url.test.ts", before, row)
+
+
 def test_ignored_files_and_credentials_neither_teach_nor_get_offers(project):
     person = project("""-- .gitignore --
 private.py
@@ -94,7 +108,8 @@ def test_uncommitted_changes_teach_after_a_restart_until_they_are_committed(rest
     eventually(lambda: not person.offers())
 
 
-def test_the_setting_and_pausing_turn_it_off(project, editor):
+@pytest.mark.parametrize("setting", [{"nextEdit": False}, {"trigger": "manual"}])
+def test_a_setting_and_pausing_turn_it_off(project, editor, setting):
     person = project(CHECKS)
     assert repeat_twice(person)
     editor.ask("ifly.pause")
@@ -102,7 +117,7 @@ def test_the_setting_and_pausing_turn_it_off(project, editor):
     editor.ask("ifly.pause", paused=False)
     assert paused == []
     assert person.offers()
-    editor.configure(completion={"nextEdit": False})
+    editor.configure(completion=setting)
     eventually(lambda: not person.offers())
 
 
