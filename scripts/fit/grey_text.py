@@ -22,9 +22,9 @@ from history import History
 from keystrokes import Tally
 
 from ifly_ls.completion.local import ranker
-from ifly_ls.completion.local.decoding import LINE_END, SHORTEST, worth
+from ifly_ls.completion.local.decoding import SHORTEST
 from ifly_ls.completion.local.sources import copies
-from ifly_ls.completion.local.tokens import NEWLINE
+from ifly_ls.completion.local.stopping import tokens_to_show
 from ifly_ls.core.settings import Settings
 from ifly_ls.ranking.network import Weights
 from scripts.fit import training
@@ -100,19 +100,15 @@ def retype(line: TypedLine, predicted: Predictions, confidence: float, tally: Ta
         key = number, len(typed) - starts[number]
         if number and not key[1] and (number - 1, len(line.tokens[number - 1])) in line.records:
             key = number - 1, len(line.tokens[number - 1])
-        text, chance, best = typed[: starts[key[0]]], 1.0, (0.0, "")
-        each = line.records.get(key)
+        tokens: list[tuple[str, float]] = []
+        each, letters = line.records.get(key), key[1]
         while id(each) in predicted:
             token, share = predicted[id(each)]
-            if token == NEWLINE:
-                whole = worth(len(text) - len(typed) + LINE_END, chance * share, confidence)
-                best = max(best, (whole, text))
-                break
-            text, chance = text + token, chance * share
-            best = max(best, (worth(len(text) - len(typed), chance, confidence), text))
-            key = key[0] + 1, 0
+            tokens.append((token[letters:], share))
+            key, letters = (key[0] + 1, 0), 0
             each = line.records.get(key) if token == line.tokens[key[0] - 1] else None
-        shown = best[1] if len(best[1]) - len(typed) >= SHORTEST else ""
+        text = "".join(token for token, _ in tokens[: tokens_to_show(tokens, confidence)]).rstrip()
+        shown = typed + text if len(text) >= SHORTEST else ""
         return shown[len(typed) :]
 
     tally.retype("".join(line.tokens[:-1]), suggest)

@@ -32,7 +32,8 @@ from scripts.fit.grey_text_replay import NewLine, lines_of_commits, lines_of_new
 from scripts.fit.networks import Recipe
 
 RECIPE = Recipe(hidden=(48, 24), batch=96, rate=0.004, decay=0.1, least_spread=0.15, rivals=True)
-LINES_PER_COMMIT = 6
+LINES_PER_COMMIT = 5
+KNOWN_TO_RANKER = 104  # the last commits: it is surer of their lines than it should be of others
 SETTLED = 0.97  # once the model and the repository give a token so much, few more keys are typed
 STILL_TYPED = 0.15
 CHANCES = [list(mixing.FEATURES).index(name) for name in ("repository", "model")]
@@ -64,7 +65,7 @@ def replay(project: History, options: argparse.Namespace) -> tuple[list[TypedLin
     if not file.exists():
         model = BuiltinModel(options.model, store.folder_for(options.model, unreported))
         with tempfile.TemporaryDirectory() as folder:
-            commits = project.commits(options.commits)
+            commits = project.commits(KNOWN_TO_RANKER + options.commits)[: options.commits]
             old = list(
                 record(model, lines_of_commits(project, commits, Path(folder), LINES_PER_COMMIT))
             )
@@ -84,9 +85,9 @@ def main() -> None:
     parser.add_argument("task", choices=["fit", "report"])
     parser.add_argument("--records", type=Path, default=corpora.CACHE / "mixing")
     parser.add_argument("--model", default=store.DEFAULT)
-    parser.add_argument("--commits", type=int, default=13, help="per history")
+    parser.add_argument("--commits", type=int, default=16, help="per history")
     parser.add_argument("--files", type=int, default=1, help="per history")
-    parser.add_argument("--epochs", type=int, default=6)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--only", nargs="+", default=[], metavar="REPOSITORY")
     options = parser.parse_args()
 

@@ -11,6 +11,7 @@ import numpy as np
 from ifly_ls.completion.builtin.questions import Chances
 from ifly_ls.completion.local import ranker, tokens, vetoes
 from ifly_ls.completion.local.sources.members import members_at
+from ifly_ls.completion.local.sources.rules import plainly_meant
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.local.tokens import NEWLINE, UNKNOWN, bare, is_name
 from ifly_ls.index.arrays import Array
@@ -18,8 +19,8 @@ from ifly_ls.ranking.network import Network
 
 Ask = Callable[[Step, list[str], str], Chances]  # with the repository's tokens and its draft
 _FROM_EACH = 4  # candidates
-_DRAFT_TOKENS = 6
-_DRAFT_CHANCE = 0.4  # a less likely draft mostly wastes its share of the pass
+_DRAFT_TOKENS = 10
+_DRAFT_CHANCE = 0.25  # a less likely draft mostly wastes its share of the pass
 _FLOOR = 1e-4
 
 FEATURES = {
@@ -28,6 +29,7 @@ FEATURES = {
     "repository_odds": "The same as log odds.",
     "repository_best": "The repository's chance for its best token, as log odds.",
     "repository_unknown": "Its chance that none of its tokens is right, as log odds.",
+    "idiom": "An idiom plainly means it.",
     "model": "The model's chance for it.",
     "model_odds": "The same as log odds.",
     "model_at_most": "With the chances of its beginnings that were not followed, as log odds.",
@@ -55,7 +57,8 @@ def likeliest(ask: Ask, step: Step) -> tuple[str, float]:
 
 def candidates(ask: Ask, step: Step) -> tuple[list[str], Array]:
     """The best tokens of both, after the unknown one, and a row of features for each."""
-    own = _best(repository := ranker.chances(step))
+    idiom = plainly_meant(step, repository := ranker.chances(step))
+    own = list(dict.fromkeys(filter(None, [idiom, *_best(repository)])))
     model = ask(step, own, _draft(step))
     seen = {
         token: model.whole.get(token, 0) + model.begun.get(token, 0) for token in model.begun
@@ -84,6 +87,7 @@ def candidates(ask: Ask, step: Step) -> tuple[list[str], Array]:
         "unknown": [token == UNKNOWN for token in found],
         "repository": from_repository,
         "repository_odds": _odds(from_repository),
+        "idiom": [bool(token) and token == idiom for token in found],
         "model": from_model,
         "model_odds": _odds(from_model),
         "model_at_most": _odds([model.at_most(token) if token else 0 for token in found]),

@@ -30,7 +30,7 @@ _BRANCHES = 16  # after each piece
 _MOST_PASSES = 6  # for one token
 _WORTH_A_PASS = 0.15  # the share of all chances that a path must have
 _WORTH_CHECKING = 0.002  # the same for a path to the repository's best token
-_MOST_DRAFTED = 8  # pieces in one pass
+_MOST_DRAFTED = 14  # pieces in one pass
 _CACHED_ROWS = 64
 
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ifly_ls.completion.context.line import indent_of
-from ifly_ls.completion.local import ranker, vetoes
+from ifly_ls.completion.local import ranker, stopping, vetoes
 from ifly_ls.completion.local.sources import rules
 from ifly_ls.completion.local.step import Line, Step
 from ifly_ls.completion.local.tokens import (
@@ -21,11 +21,6 @@ from ifly_ls.completion.local.tokens import (
 )
 
 SHORTEST = 3  # characters; fewer are typed sooner than they are read
-_USUAL_LENGTH = 9  # characters; a longer suggestion may be less sure, and a shorter must be surer
-_DIMINISHING = 0.75  # a power: twice the length is less than twice the help, as it must be read
-_READING = 3  # keys' worth of attention that any suggestion takes
-LINE_END = 3  # characters that it is worth to finish a line
-_LOOK_AHEAD = 30  # characters that may yet make a doubtful token worth its risk
 _IDIOM_CHANCE = 0.99  # of an idiom's token, so that a whole line of them stays likely enough
 _MOST_TOKENS = 24  # of one line; each costs about a millisecond
 _MOST_FURTHER_LINES = 3
@@ -45,6 +40,7 @@ class OutOfTime(Exception):
 class _Guess(NamedTuple):
     step: Step
     token: str
+    share: float  # its own chance
     chance: float  # of all the tokens so far
 
 
@@ -61,25 +57,13 @@ def suggestion(line: Line, head: str, tail: str, predict: Predict, min_confidenc
     if tail.strip(_CLOSING):
         text = _rest_of_name(step, guesses, tail, min_confidence)
     elif tail.strip():
-        text = _up_to_closers(step, _likely(step, guesses, min_confidence), tail.strip())
+        text = _up_to_closers(step, _likely(guesses, min_confidence), tail.strip())
     else:
-        text = _rest_of_lines(step, _likely(step, guesses, min_confidence), head, min_confidence)
+        text = _rest_of_lines(step, _likely(guesses, min_confidence), head, min_confidence)
     is_copy = not head.strip() and [text.partition(NEWLINE)[0]] == [
         b.strip() for b in line.below[:1]
     ]
     return text if len(text) >= SHORTEST and not is_copy else ""
-
-
-def worth(length: int, chance: float, min_confidence: float) -> float:
-    """What showing so many characters gains if they are right, less what it costs to read them,
-    and more if they are wrong.
-
-    It is 0 for a suggestion of the usual length with just the least confidence.
-    """
-    usual = _USUAL_LENGTH - 1  # keys saved; one accepts it
-    saved = usual * (max(length - 1, 0) / usual) ** _DIMINISHING
-    annoyance = min_confidence * usual - _READING
-    return float((chance * saved - _READING) * (1 - min_confidence) - (1 - chance) * annoyance)
 
 
 def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
@@ -92,23 +76,18 @@ def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
             return
         if token == UNKNOWN or _makes_call_a_definition(step, token):
             return
-        yield _Guess(step, token, chance := chance * share)
+        yield _Guess(step, token, share, chance := chance * share)
         if token == NEWLINE:
             return
         step = step.then(token)
 
 
-def _likely(step: Step, found: Iterator[_Guess], min_confidence: float) -> list[_Guess]:
-    """The guesses that are together worth most."""
-    guesses, length, best, kept = list[_Guess](), -len(step.typed), 0.0, 0
-    for guess in found:
-        if worth(length + _LOOK_AHEAD, guess.chance, min_confidence) <= best:
-            break
-        guesses.append(guess)
-        length += LINE_END if guess.token == NEWLINE else len(guess.token)
-        if (value := worth(length, guess.chance, min_confidence)) > best:
-            best, kept = value, len(guesses)
-    return guesses[:kept]
+def _likely(found: Iterator[_Guess], min_confidence: float) -> list[_Guess]:
+    """The guesses that are worth showing now."""
+    least = min(stopping.LEAST_CHANCE, min_confidence)
+    guesses = list(takewhile(lambda guess: guess.chance >= least, found))
+    tokens = [(guess.token[len(guess.step.typed) :], guess.share) for guess in guesses]
+    return guesses[: stopping.tokens_to_show(tokens, min_confidence)]
 
 
 def _makes_call_a_definition(step: Step, token: str) -> bool:
@@ -125,7 +104,7 @@ def _rest_of_name(step: Step, guesses: Iterator[_Guess], tail: str, min_confiden
         return ""
     guess = next(guesses, None)
     rest = guess.token[len(step.typed) :] if guess else ""
-    return rest if guess and worth(len(rest), guess.chance, min_confidence) > 0 else ""
+    return rest if guess and stopping.gain(len(rest), guess.chance, min_confidence) > 0 else ""
 
 
 def _up_to_closers(step: Step, found: list[_Guess], tail: str) -> str:
@@ -133,7 +112,7 @@ def _up_to_closers(step: Step, found: list[_Guess], tail: str) -> str:
     bracket would close that instead."""
     closed = sum(map(tail.count, _CLOSERS))
     start, kept = step.nesting, step.done
-    for each, token, _ in found:
+    for each, token, *_ in found:
         tokens = (*each.done, token)
         after = Nesting.after(tokens)
         if start.quote and start.quote in tail:
@@ -152,7 +131,7 @@ def _up_to_closers(step: Step, found: list[_Guess], tail: str) -> str:
 def _rest_of_lines(step: Step, found: list[_Guess], head: str, min_confidence: float) -> str:
     """Further lines are only ever repeats, so the repository alone judges them."""
     line = step.line
-    text = "".join(token for _, token, _ in found)[len(step.typed) :]
+    text = "".join(guess.token for guess in found)[len(step.typed) :]
     if not text.endswith(NEWLINE):
         return text
     text, chance = text.removesuffix(NEWLINE), found[-1].chance
@@ -163,10 +142,10 @@ def _rest_of_lines(step: Step, found: list[_Guess], head: str, min_confidence: f
         line = line.next(whole, following[: indent_of(following)])
         whole = following.strip()
         found = _as_sure_as(min_confidence, Step(line, (), ""))
-        if "".join(token for _, token, _ in found) != " ".join(whole.split()) + NEWLINE:
+        if "".join(guess.token for guess in found) != " ".join(whole.split()) + NEWLINE:
             break
         chance *= found[-1].chance
-        if worth(len(text + following), chance, min_confidence) <= 0:
+        if stopping.gain(len(text + following), chance, min_confidence) <= 0:
             break
         text += NEWLINE + following
     return text
