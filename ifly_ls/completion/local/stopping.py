@@ -12,7 +12,7 @@ from ifly_ls.completion.local.tokens import NEWLINE
 LEAST_CHANCE = 0.5  # of a continuation; what is less likely changes no choice
 _READING = 3  # keys' worth of attention that any suggestion takes
 _LINE_END = 2  # characters that it is worth to finish a line
-_WRONG = 3  # keys that a wrong suggestion costs, for each unit of the odds of `minConfidence`
+_WRONG = 2  # keys that a wrong suggestion costs, for each unit of the odds of `minConfidence`
 _FIRST_LETTER = 0.7  # the share of a token's doubt that its first letter settles
 
 
