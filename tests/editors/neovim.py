@@ -3,6 +3,7 @@
 import contextlib
 import json
 import subprocess
+import time
 
 from tests.editors.terminal import Terminal, eventually
 from tests.support.tools import need
@@ -13,6 +14,19 @@ class Neovim(Terminal):
         self._socket = str(desk.home / "s")
         command = [need("nvim"), "--listen", self._socket, "-n", *files]
         super().__init__(command, desk.project, desk.env)
+
+    def write(self, text):
+        """At a quick typist's speed, so that plugins and the server act between the keys."""
+        for key in text:
+            self.type("\\;" if key == ";" else key)  # tmux takes a last ; for its own
+            time.sleep(0.06)
+
+    def wait_for_index(self):
+        self.command("Ifly reindex")
+        self.sees("files indexed")
+
+    def line_is(self, text):
+        self.comes_to("trim(getline('.'))", text)
 
     def evaluate(self, expression):
         command = [need("nvim"), "--clean", "--headless", "--server", self._socket, "--remote-expr"]
@@ -34,15 +48,20 @@ class Neovim(Terminal):
         )
 
 
+def config_file(desk, name="init.lua"):
+    path = desk.home / ".config" / "nvim" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
 @contextlib.contextmanager
-def neovim(desk, *files, before="", after=""):
-    """`before` and `after` are the user's own lines of init.lua."""
-    init = desk.home / ".config" / "nvim" / "init.lua"
-    if before:
-        init.parent.mkdir(parents=True)
-        init.write_text(before)
-    desk.follow("docs/editors.md", "editor-config neovim")
-    init.write_text(init.read_text() + after)
+def started(desk, *files):
     with Neovim(desk, *files) as editor:
         editor.comes_to("v:lua.require'ifly'.statusline()", "ifly" if files else "")
         yield editor
+
+
+def neovim(desk, *files, before="", after=""):
+    """`before` and `after` are the user's own lines of init.lua."""
+    config_file(desk).write_text(before + desk.ifly("editor-config", "neovim") + after)
+    return started(desk, *files)

@@ -152,3 +152,14 @@ def test_configuration_keeps_each_languages_own_servers(desk):
 
     languages_file(desk).write_text('[[language]]\nname = "python"\nlanguage-servers = ["pyright"]')
     assert servers()["python"] == ["pyright", "ifly-ls"]
+
+
+def test_writing_the_configuration_keeps_the_users_own(desk):
+    own = '[[language]]\nname = "python"\nlanguage-servers = ["pyright"]'
+    languages_file(desk).write_text(own)
+    assert "language-servers of python" in desk.ifly("editor-config", "helix", "--write")
+    assert "already" in desk.ifly("editor-config", "helix", "--write")
+    text = languages_file(desk).read_text()
+    names = [language["name"] for language in tomllib.loads(text)["language"]]
+    assert text.startswith(own)
+    assert (names.count("python"), names.count("go")) == (1, 1)

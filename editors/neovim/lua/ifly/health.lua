@@ -14,7 +14,7 @@ local function check_setup()
   if type(command) ~= 'table' or vim.fn.executable(command[1]) == 1 then
     health.ok('The ifly-ls program is installed')
   else
-    health.error(command[1] .. ' cannot be run', 'Run `ifly-ls editor-config neovim` again.')
+    health.error(command[1] .. ' cannot be run', 'Install it again, or run `ifly-ls editor-config neovim --write`.')
   end
   if not vim.lsp.is_enabled('ifly') then
     health.error('The server is not enabled', "Add vim.lsp.enable('ifly') to init.lua.")
