@@ -20,6 +20,9 @@ return {
       client:notify('textDocument/didSave', { textDocument = { uri = vim.uri_from_bufnr(buffer) } })
     end
   end,
+  on_exit = vim.schedule_wrap(function(_, _, client_id)
+    require('ifly.server').on_exit(client_id)
+  end),
   handlers = {
     ['ifly/activity'] = function(_, activity)
       require('ifly.suggestions').on_activity(activity)

@@ -68,7 +68,13 @@ end
 
 local COMMANDS = {
   search = prompting('Search: ', search.search),
-  pick = prompting('Search: ', search.pick),
+  pick = function(words, call)
+    local picker = require('ifly.pickers').live()
+    if picker then
+      return search.as_you_type(picker, call.text)
+    end
+    prompting('Search: ', search.pick)(words, call)
+  end,
   grep = prompting('Text: ', function(_, _, text)
     search.grep(text)
   end),
@@ -101,6 +107,7 @@ local COMMANDS = {
   reindex = reindex,
   pause = function()
     suggestions.pause(true)
+    require('ifly.next_edit').forget()
   end,
   resume = function()
     suggestions.pause(false)

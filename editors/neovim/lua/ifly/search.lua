@@ -1,10 +1,12 @@
 -- Search results, in the quickfix list or a picker.
 local actions = require('ifly.hit_actions')
+local notebooks = require('ifly.notebooks')
 local server = require('ifly.server')
 
 local M = {}
 
 local PAGE = 50
+local PAUSE_MS = 100 -- of no typing, before a live picker searches
 local MOST_MATCHES = 1000
 local SWITCHES = { ['-E'] = 'regex', ['-w'] = 'word', ['-i'] = 'ignoreCase' }
 local FILTERS = { lang = 'languages', path = 'paths', repo = 'repoIds' }
@@ -36,8 +38,12 @@ local function row_of(hit)
   return type(hit.matchRow) == 'number' and hit.matchRow or hit.startRow
 end
 
+local function line_of(hit)
+  return vim.trim(vim.split(hit.code, '\n')[row_of(hit) - hit.startRow + 1] or '')
+end
+
 local function summary(hit)
-  local first_line = vim.trim(vim.split(hit.code, '\n')[row_of(hit) - hit.startRow + 1] or '')
+  local first_line = line_of(hit)
   local symbol = type(hit.symbol) == 'string' and hit.symbol or ''
   return first_line:find(symbol, 1, true) and first_line or symbol .. '  ' .. first_line
 end
@@ -46,16 +52,20 @@ local function label(hit)
   return (vim.startswith(hit.uri, 'ifly:') and hit.repoName .. ':' or '') .. hit.filePath
 end
 
-local function fill_quickfix(title, hits, origin)
-  local items = vim.tbl_map(function(hit)
+local function items_of(hits)
+  local row_in_notebook = notebooks.locator()
+  return vim.tbl_map(function(hit)
     return {
       bufnr = vim.uri_to_bufnr(hit.uri),
       module = label(hit),
-      lnum = row_of(hit),
+      lnum = row_in_notebook(hit, line_of(hit)) or row_of(hit),
       text = summary(hit),
       user_data = { ifly = hit },
     }
   end, hits)
+end
+
+local function fill_quickfix(title, items, origin)
   vim.fn.setqflist({}, ' ', { title = 'ifly: ' .. title, items = items, context = { origin = origin } })
 end
 
@@ -76,13 +86,15 @@ local function open_quickfix()
   vim.api.nvim_echo({ { '<CR> go to   y copy   p insert   o new file   gx web page' } }, false, {})
 end
 
-local function open_picker(title, hits)
-  vim.ui.select(hits, {
+local function as_one_line(item)
+  return ('%s:%d  %s'):format(item.module, item.lnum, item.text)
+end
+
+local function open_picker(title, items)
+  vim.ui.select(items, {
     prompt = title,
     kind = 'ifly',
-    format_item = function(hit)
-      return ('%s:%d  %s'):format(label(hit), row_of(hit), summary(hit))
-    end,
+    format_item = as_one_line,
   }, function(_, index)
     if index then
       vim.cmd.cc({ count = index })
@@ -93,18 +105,19 @@ end
 --- In one message with its notices, since a second would replace the first.
 local function nothing_found(result)
   local outcome = result.ready and 'nothing found.' or 'nothing found yet: still indexing.'
-  server.say(table.concat({ outcome, unpack(result.notices or {}) }, ' '))
+  return table.concat({ outcome, unpack(result.notices or {}) }, ' ')
 end
 
 local function show(command, argument, title, open)
   local origin = actions.origin()
   server.execute(command, argument, function(result)
     if #result.content == 0 then
-      return nothing_found(result)
+      return server.say(nothing_found(result))
     end
     server.show_notices(result)
-    fill_quickfix(title, result.content, origin)
-    open(title, result.content)
+    local items = items_of(result.content)
+    fill_quickfix(title, items, origin)
+    open(title, items)
   end)
 end
 
@@ -117,6 +130,50 @@ end
 
 M.search = search_into(open_quickfix)
 M.pick = search_into(open_picker)
+
+--- In one of ifly.pickers. A failure is its only row, since a half-typed filter often is one.
+function M.as_you_type(picker, query)
+  local client, origin = server.client(), actions.origin()
+  local turn, cancel = 0, nil
+  local function ask(argument, show_rows)
+    return server.execute('ifly.search', argument, function(result)
+      local items = items_of(result.content)
+      local function choose(index)
+        fill_quickfix(argument.query, items, origin)
+        vim.cmd.cc({ count = index })
+        server.show_notices(result)
+      end
+      local rows = {}
+      for index, item in ipairs(items) do
+        rows[index] = { text = as_one_line(item), bufnr = item.bufnr, lnum = item.lnum, index = index, choose = choose }
+      end
+      show_rows(#rows > 0 and rows or { { text = nothing_found(result) } })
+    end, {
+      client = client,
+      on_failure = function(message)
+        show_rows({ { text = message } })
+      end,
+    })
+  end
+  local function find(text, show_rows)
+    turn, cancel = turn + 1, cancel and cancel()
+    local asked, argument = turn, parse(vim.split(text, '%s+', { trimempty = true }), 'query', PAGE)
+    local function show_if_latest(rows)
+      return asked == turn and show_rows(rows)
+    end
+    vim.defer_fn(function()
+      if argument.query == '' then
+        show_if_latest({})
+      elseif asked == turn then
+        cancel = ask(argument, show_if_latest)
+      end
+    end, PAUSE_MS)
+  end
+  local function choose(row)
+    return row.choose and row.choose(row.index)
+  end
+  return client and picker({ query = query, find = find, choose = choose })
+end
 
 function M.similar(place)
   local argument = { uri = place.uri, range = place.range, pageSize = PAGE }
@@ -131,14 +188,15 @@ end
 
 local function show_matches(command, argument, title)
   server.execute(command, argument, function(result, client)
-    local items = {}
+    local items, row_in_notebook = {}, notebooks.locator()
     local function add(match, tag)
-      local cut = match.textStart or 0
+      local cut, json_row = match.textStart or 0, row_in_notebook(match, match.text)
+      local column = cut + vim.str_byteindex(match.text, client.offset_encoding, match.range.start.character - cut, false)
       table.insert(items, {
         bufnr = vim.uri_to_bufnr(match.uri),
         module = match.filePath,
-        lnum = match.row,
-        col = cut + vim.str_byteindex(match.text, client.offset_encoding, match.range.start.character - cut, false) + 1,
+        lnum = json_row or match.row,
+        col = json_row and 0 or column + 1,
         text = (tag and tag .. ': ' or '') .. vim.trim(match.text),
       })
     end
@@ -152,7 +210,7 @@ local function show_matches(command, argument, title)
       add(match, tag_of(match))
     end
     if #items == 0 then
-      return nothing_found(result)
+      return server.say(nothing_found(result))
     end
     vim.fn.setqflist({}, ' ', { title = 'ifly: ' .. title, items = items })
     vim.cmd('botright copen')

@@ -1,6 +1,8 @@
 -- Finding the running ifly-ls, and calling its commands.
 local M = {}
 
+local waiting = {} -- for each command under way: what to tell of a failure, and the client's id
+
 function M.say(message, level)
   vim.notify('ifly: ' .. message, level)
 end
@@ -47,28 +49,44 @@ local function parameters(command, argument)
 end
 
 --- Run a command and pass on its result. A failure is shown, or given to `on_failure`.
----@param options? { token?: string, on_failure?: fun(message: string) }
+---@param options? { client?: vim.lsp.Client, token?: string, on_failure?: fun(message: string) }
 ---@return function? cancel
 function M.execute(command, argument, on_result, options)
-  local client = M.client()
+  options = options or {}
+  local client = options.client or M.client()
   if not client then
     return
   end
-  options = options or {}
   local params = parameters(command, argument)
   params.workDoneToken = options.token
-  local _, id = client:request('workspace/executeCommand', params, function(failure, result)
-    if not failure then
-      on_result(result, client)
-    elseif options.on_failure then
-      options.on_failure(message_of(failure))
-    else
-      M.say(message_of(failure), vim.log.levels.ERROR)
+  local function fail(message)
+    if options.on_failure then
+      return options.on_failure(message)
     end
+    M.say(message, vim.log.levels.ERROR)
+  end
+  local _, id = client:request('workspace/executeCommand', params, function(failure, result)
+    waiting[fail] = nil
+    if failure then
+      return fail(message_of(failure))
+    end
+    on_result(result, client)
   end)
+  waiting[fail] = client.id
   return function()
+    waiting[fail] = nil
     if id and client.requests[id] then
       client:cancel_request(id)
+    end
+  end
+end
+
+--- Neovim drops the requests of a server that has stopped, without a word.
+function M.on_exit(client_id)
+  for fail, id in pairs(waiting) do
+    if id == client_id then
+      waiting[fail] = nil
+      fail('the server stopped before it answered; :edit starts it again')
     end
   end
 end

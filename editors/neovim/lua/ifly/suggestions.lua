@@ -1,5 +1,8 @@
 -- Ghost text. Neovim draws it; this keeps it in step with the typing and accepts it in parts.
+local brackets = require('ifly.brackets')
+local cursor = require('ifly.cursor')
 local keys = require('ifly.keys')
+local menus = require('ifly.menus')
 local server = require('ifly.server')
 
 local M = {}
@@ -8,6 +11,7 @@ local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 local WORD = [[\v^(\k+|(\k@!\S)+)]]
 local namespace = vim.api.nvim_create_namespace('ifly.busy')
 local state = { busy = false, paused = false }
+local offer -- { text, buffer, row, column, tail }: our suggestion, of which a menu may hide some or all
 
 -- Neovim has no public way to request a suggestion or withdraw one. Should this private one go,
 -- suggestions still come, at Neovim's own pace.
@@ -17,22 +21,25 @@ local function completor()
   return found and vim.tbl_get(capability, 'all', 'inline_completion', 'active', buffer) or nil
 end
 
-local function text_after_cursor()
-  return vim.api.nvim_get_current_line():sub(vim.fn.col('.'))
+local function set_offer(text)
+  local row, column = cursor.position()
+  offer = { text = text, buffer = vim.api.nvim_get_current_buf(), row = row, column = column, tail = cursor.text_after() }
 end
 
 --- What is left of the suggestion after the typing since it came; nil if that went another way,
 --- or if a plugin has closed a bracket that the suggestion may close too.
-local function remainder(item)
-  local row, column = vim.fn.line('.') - 1, vim.fn.col('.') - 1
-  local start_row, start_column = item.range:to_extmark()
-  if row < start_row or (row == start_row and column < start_column) or text_after_cursor() ~= state.tail then
+local function remainder()
+  if not offer or offer.buffer ~= vim.api.nvim_get_current_buf() or cursor.text_after() ~= offer.tail then
     return nil
   end
-  local found, lines = pcall(vim.api.nvim_buf_get_text, 0, start_row, start_column, row, column, {})
+  local row, column = cursor.position()
+  if row < offer.row or (row == offer.row and column < offer.column) then
+    return nil
+  end
+  local found, lines = pcall(vim.api.nvim_buf_get_text, 0, offer.row, offer.column, row, column, {})
   local typed = found and table.concat(lines, '\n')
-  if typed and #typed < #item.insert_text and vim.startswith(item.insert_text, typed) then
-    return item.insert_text:sub(#typed + 1)
+  if typed and #typed < #offer.text and vim.startswith(offer.text, typed) then
+    return offer.text:sub(#typed + 1)
   end
 end
 
@@ -43,40 +50,36 @@ end
 
 local accept_now
 
---- Tab is ours only while a suggestion shows, and none shows while a menu or snippet needs Tab.
-local function settle()
-  if M.is_shown() and keys.tab_is_taken() then
-    completor():abort()
+local function our_client()
+  return vim.lsp.get_clients({ name = 'ifly', bufnr = 0 })[1]
+end
+
+local function is_ours(item)
+  return item ~= nil and item.client_id == (our_client() or {}).id
+end
+
+--- Show as much of the suggestion as Tab can take now, and have Tab only while some shows.
+local function settle(ghost)
+  local client, text = our_client(), cursor.is_inserting() and remainder() or nil
+  if text then
+    set_offer(text)
+  else
+    offer = nil
   end
+  text = text and menus.part_to_show(text)
+  if client and ghost.client_state[client.id] and (text or is_ours(ghost.current)) then
+    local here = vim.lsp.util.make_position_params(0, client.offset_encoding).position
+    local item = text and { insertText = text, range = { start = here, ['end'] = here } }
+    ghost:handler(nil, { item }, { client_id = client.id })
+  end
+  if ghost.current and not is_ours(ghost.current) and menus.take_tab() then
+    ghost:abort()
+  end
+  state.shown = text
   if state.give_back then
     state.give_back()
   end
-  state.give_back = M.is_shown() and keys.are_wanted() and keys.borrow('i', '<Tab>', accept_now)
-end
-
---- Show this text at the cursor; nil withdraws the suggestion.
-local function show(ghost, client, text)
-  local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding).position
-  local items = text and { { insertText = text, range = { start = cursor, ['end'] = cursor } } }
-  state.tail = text_after_cursor()
-  ghost:handler(nil, items or {}, { client_id = client.id })
-  settle()
-end
-
---- The client that made the suggestion which shows, if that is ours.
-local function author(ghost)
-  return ghost.current and vim.lsp.get_clients({ name = 'ifly', id = ghost.current.client_id })[1]
-end
-
-local function catch_up(ghost)
-  local client = author(ghost)
-  if client then
-    show(ghost, client, remainder(ghost.current))
-  end
-end
-
-local function moment()
-  return { vim.api.nvim_get_current_buf(), vim.b.changedtick, vim.api.nvim_win_get_cursor(0) }
+  state.give_back = ghost.current and keys.are_wanted() and keys.borrow('i', '<Tab>', accept_now)
 end
 
 --- Unlike with Neovim's own request, neither an outdated nor an empty answer replaces what is
@@ -84,32 +87,43 @@ end
 local function request(ghost, client, trigger)
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.context = { triggerKind = trigger }
-  local asked_at = moment()
+  local asked_at = cursor.moment()
   client:request('textDocument/inlineCompletion', params, function(_, items)
-    if items and items[1] and vim.deep_equal(moment(), asked_at) and ghost.client_state[client.id] then
-      show(ghost, client, items[1].insertText)
+    if items and items[1] and cursor.moment() == asked_at then
+      set_offer(items[1].insertText)
+      settle(ghost)
     end
-  end, asked_at[1])
+  end, vim.api.nvim_get_current_buf())
 end
 
 local function follow_cursor(client)
   local ghost = completor()
   if not ghost then
     return
-  elseif not vim.startswith(vim.api.nvim_get_mode().mode, 'i') or keys.tab_is_taken() then
+  elseif not cursor.is_inserting() or cursor.moment() == state.silent_at then
     ghost:abort()
-    state.asked_at = nil
-    return settle()
+    offer, state.asked_at = nil, nil
+    return settle(ghost)
   end
-  catch_up(ghost)
+  settle(ghost)
   -- The server debounces by itself, so Neovim's own 200 ms would only add to the wait.
   if vim.tbl_count(ghost.client_state) == 1 then
     ghost:reset_timer()
-    if not vim.deep_equal(moment(), state.asked_at) then
-      state.asked_at = moment()
+    if cursor.moment() ~= state.asked_at then
+      state.asked_at = cursor.moment()
       request(ghost, client, TRIGGER.Automatic)
     end
   end
+end
+
+--- Take over an answer to a request of Neovim's.
+local function adopt(ghost)
+  local item = ghost.current
+  if is_ours(item) and item.insert_text ~= state.shown then
+    set_offer(item.insert_text)
+    offer.row, offer.column = item.range:to_extmark()
+  end
+  settle(ghost)
 end
 
 local function draw_busy_sign()
@@ -150,41 +164,58 @@ function M.attach(client, buffer)
         return vim.api.nvim_get_current_buf() == buffer and follow_cursor(client)
       end)
     end)
+    -- Plugins open their menus later than the key, each with events of its own or none.
+    on('SafeState', function()
+      local ghost = completor()
+      if ghost and offer and menus.part_to_show(offer.text) ~= state.shown then
+        settle(ghost)
+      end
+    end)
     -- Beside another server's suggestions, Neovim does the asking.
     on('LspRequest', function(event)
       local ghost, sent = completor(), event.data.request
       local is_answer = sent.type == 'complete' and sent.method == 'textDocument/inlineCompletion'
       if is_answer and ghost and vim.tbl_count(ghost.client_state) > 1 then
-        state.tail = text_after_cursor()
-        vim.schedule(settle)
+        vim.schedule(function()
+          return ghost == completor() and adopt(ghost)
+        end)
       end
     end)
   end)
 end
 
+local function part_of(text, part)
+  local space, line = text:match('^(%s*)([^\n]*)')
+  return part and space .. (part == 'word' and vim.fn.matchstr(line, WORD) or line) or text
+end
+
 ---@param part? 'word'|'line'
 function accept_now(part)
   local ghost = completor()
-  if ghost then
-    catch_up(ghost) -- keys that come in a burst run no autocommands
-    settle()
+  local seen = ghost and ghost.current
+  if seen then
+    settle(ghost) -- keys that come in a burst run no autocommands
   end
-  if not M.is_shown() then
+  if not (seen and ghost.current) then
     return false
   end
-  local item, client = ghost.current, author(ghost)
-  local whole = item.insert_text
-  if part and type(whole) == 'string' then
-    local space, line = whole:match('^(%s*)([^\n]*)')
-    item.insert_text = space .. (part == 'word' and vim.fn.matchstr(line, WORD) or line)
-  end
+  local item, whole = ghost.current, offer and offer.text
   ghost:abort()
+  menus.close()
   vim.go.undolevels = vim.go.undolevels -- one undo takes back the suggestion alone
-  ghost:accept(item)
-  if client and item.insert_text ~= whole then
-    show(ghost, client, whole:sub(#item.insert_text + 1))
+  if is_ours(item) then
+    -- If a menu has closed in that burst, the lines that it hid have not been seen.
+    local shown = seen.insert_text:find('\n') and item.insert_text or item.insert_text:match('^[^\n]*')
+    brackets.insert(whole, #part_of(shown, part), function(rest)
+      set_offer(rest)
+      settle(ghost)
+    end)
+  else
+    item.insert_text = type(item.insert_text) == 'string' and part_of(item.insert_text, part) or item.insert_text
+    ghost:accept(item)
+    offer = nil
+    settle(ghost)
   end
-  settle()
   return true
 end
 
@@ -202,10 +233,18 @@ end
 
 --- Ask for a suggestion now, even if they are paused or manual.
 function M.suggest()
-  local ghost, client = completor(), vim.lsp.get_clients({ name = 'ifly', bufnr = 0 })[1]
+  local ghost, client = completor(), our_client()
   if ghost and client then
-    request(ghost, client, TRIGGER.Invoked)
+    vim.schedule(function() -- an <expr> mapping may not close a menu
+      menus.close()
+      request(ghost, client, TRIGGER.Invoked)
+    end)
   end
+end
+
+--- Suggest nothing until the cursor moves or the text changes.
+function M.keep_silent()
+  state.silent_at = cursor.moment()
 end
 
 function M.pause(paused)
@@ -223,7 +262,7 @@ function M.on_activity(activity)
 end
 
 function M.statusline()
-  if #vim.lsp.get_clients({ name = 'ifly', bufnr = 0 }) == 0 then
+  if not our_client() then
     return ''
   end
   return state.paused and 'ifly paused' or state.busy and 'ifly …' or state.fault and 'ifly !' or 'ifly'
