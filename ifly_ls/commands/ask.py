@@ -58,9 +58,8 @@ def _markdown(answer: str, items: list[Item], notices: list[str]) -> str:
 def _link(item: Item) -> str:
     if not (item.uri and re.fullmatch(r"(file|https?|ifly)://[^\s<>]+", item.uri)):
         return _literal(item.label)
-    return (
-        f"[{_literal(item.label)}](<{item.uri}{f'#L{item.start_row}' if item.start_row else ''}>)"
-    )
+    row = item.start_row or item.change_row
+    return f"[{_literal(item.label)}](<{item.uri}{f'#L{row}' if row else ''}>)"
 
 
 def _literal(text: str) -> str:

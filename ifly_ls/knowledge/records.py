@@ -2,6 +2,8 @@
 
 from ifly_ls.core.records import Record
 
+WHOLE_PROJECT = "."  # the path of what is about no one file
+
 
 class Item(Record, frozen=True, omit_defaults=True):
     """Where something in the prompt came from."""
@@ -15,15 +17,20 @@ class Item(Record, frozen=True, omit_defaults=True):
     page: int | None = None
     start_row: int | None = None  # a source gives 1 if it has rows; the room puts in the true ones
     end_row: int | None = None
+    change_row: int | None = None  # in a diff: the first changed row of the file as it now is
     commit: str | None = None  # its short hash
     tables: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
         """As in a list of sources: `design.pdf, page 3`."""
+        if self.path == WHOLE_PROJECT and self.title:
+            return self.title
         name = f"{self.collection}: {self.path}" if self.collection else self.path
         if self.start_row:
             name += f":{self.start_row}-{self.end_row}"
+        elif self.change_row:
+            name += f", change at line {self.change_row}"
         place = f"page {self.page}" if self.page else self.heading or self.title
         return ", ".join([name, *filter(None, [place]), *self.tables])
 

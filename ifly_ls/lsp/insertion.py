@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ifly_ls.completion.request import opens_block
 from ifly_ls.core.positions import Encoding, Position, Range
 from ifly_ls.core.records import Record
 from ifly_ls.core.text import indentation
@@ -20,10 +21,14 @@ def insertion(lines: Sequence[str], line: int, code: str, encoding: Encoding) ->
     line = min(line, len(lines) - 1)
     here, end = lines[line], Position(line, encoding.width(lines[line]))
     below = indentation(next((text for text in lines[line + 1 :] if text.strip()), ""))
+    above = next((text for text in reversed(lines[: line + 1]) if text.strip()), "")
+    step = _step(lines)
+    if opens_block(above) and len(below) <= len(indentation(above)):  # it has no body yet
+        below = indentation(above) + (step or _USUAL_STEP)
     if here.strip():
         margin = max(indentation(here), below, key=len)
-        return Insertion(Range(end, end), "\n" + _reindented(code, margin, _step(lines)))
-    return Insertion(Range(Position(line, 0), end), _reindented(code, here or below, _step(lines)))
+        return Insertion(Range(end, end), "\n" + _reindented(code, margin, step))
+    return Insertion(Range(Position(line, 0), end), _reindented(code, here or below, step))
 
 
 def _reindented(code: str, margin: str, step: str) -> str:

@@ -61,6 +61,8 @@ def answer(call: Call, asked: KnowledgeArguments) -> Report:
     words = asked.question.split(" ")
     named = [word[1:] for word in words if _names_source(word)]
     question = " ".join(word for word in words if not _names_source(word))
+    if named and not question.strip():
+        raise InputError(f"Add a question: @{named[0]} only says where to look for the answer.")
     argument = plain(asked) | {"question": question, "sources": [*asked.sources, *named]}
     if call.snapshot.settings.chat.url:
         return Report(execute(call, "ifly.ask", argument)["markdown"], [])

@@ -168,7 +168,7 @@ class Folder:
         if self._refusal:
             notice = (
                 f"{self.root} {self._refusal}, and is not indexed unasked: "
-                "run `ifly-ls index` or ifly.reindex."
+                "run `ifly-ls index` or reindex from your editor."
             )
             model = self._needs.model(self.state.model)
             self.state = replace(self.state, model=model, ready=True, notices=(notice,))

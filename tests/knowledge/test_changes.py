@@ -45,6 +45,8 @@ def test_a_review_gets_the_diff_and_the_definitions_that_it_touches(user):
     ):
         assert text in result["prompt"]
     assert paths(result) == {"cart/checkout.py", "cart/totals.py", "old.txt", "新 file.py"}
+    changes = {item["path"]: item["changeRow"] for item in result["items"] if "changeRow" in item}
+    assert changes == {"cart/checkout.py": 14, "新 file.py": 1}
     assert result["notices"] == []
 
 

@@ -26,6 +26,8 @@ def inserted(text, code):
         ("class A:\n    def f(self):\n        $0\n        pass", " " * 8, "    "),
         ("class A:$0\n    x = 1", "    ", "    "),
         ("class A:\n    x = 1\n$0\n    y = 2", "    ", "    "),
+        ("def tail():$0", "    ", "    "),
+        ("class A:\n\tdef tail():\n$0\nx = 1", "\t\t", "\t"),
         ("class A:\n\tx = '税'$0", "\t", "\t"),
     ],
 )

@@ -13,7 +13,7 @@ from ifly_ls.knowledge.git.repository import Repository
 from ifly_ls.knowledge.git.work_tree import MOST_FILES, WorkTreeChanges, changes_since
 from ifly_ls.knowledge.pieces import Origin, Piece, parts
 from ifly_ls.knowledge.question_kinds import asks
-from ifly_ls.knowledge.records import Item
+from ifly_ls.knowledge.records import WHOLE_PROJECT, Item
 from ifly_ls.knowledge.relevance import coverage
 from ifly_ls.knowledge.request import KnowledgeRequest
 from ifly_ls.knowledge.sources.searches import definitions
@@ -54,7 +54,9 @@ def _of_folder(request: KnowledgeRequest, folder: FolderState, ref: str) -> list
     lines = [one_line(f"{diff.path}: {diff.summary}") for diff in diffs[:_MOST_LISTED]]
     lines += [f"and {len(diffs) - _MOST_LISTED} more files"] if diffs[_MOST_LISTED:] else []
     origin = Origin(f"{folder.root}\0changes", "file", title, "text")
-    summary = [Piece(Item("gitDiff", "."), origin, 1, lines, _SUMMARY)]
+    summary = [
+        Piece(Item("gitDiff", WHOLE_PROJECT, title=name + title), origin, 1, lines, _SUMMARY)
+    ]
     hunks = (_hunks(request, folder, diff, diff.change.path in found.conflicts) for diff in diffs)
     pieces = [piece for of_file in hunks for piece in of_file]
     return [*summary, *pieces, *_definitions(request, folder, diffs)]
@@ -103,7 +105,6 @@ def _hunks(
 ) -> Iterator[Piece]:
     """Every file's beginning comes before any file's rest, but for hunks that were asked about."""
     uri = (folder.root / diff.change.path).as_uri()
-    item = Item("gitDiff", diff.path, uri if diff.change.new_id else None)
     origin = Origin(f"{uri}\0diff", "diff", diff.path, place="\n".join(diff.header))
     texts = [f"{diff.path} {' '.join(hunk.lines)}" for hunk in diff.hunks]
     matches = coverage(request.topic_query, texts) if request.topic else [0.0] * len(texts)
@@ -113,6 +114,10 @@ def _hunks(
     for hunk, row, match in sorted(
         zip(diff.hunks, rows, matches, strict=False), key=lambda h: -h[2]
     ):
+        item = Item("gitDiff", diff.path)
+        if diff.change.new_id:
+            change_row = min(hunk.changed, default=hunk.start) + 1
+            item = Item("gitDiff", diff.path, uri, change_row=change_row)
         for first, lines in parts(hunk.lines):
             if size > request.limit:
                 return

@@ -158,7 +158,7 @@ class _Overview:
             "Folders, with their numbers of files": "\n".join(folders),
             "The most used files, with their main signatures": repository_map(self._index, size),
         }
-        item, root = Item("overview", ".", title="map"), self._folder.root
+        item, root = Item("overview", ".", title="The project's map"), self._folder.root
         return [
             Piece(item, Origin(f"{root}\0{title}", "file", title, "text"), 1, text.split("\n"))
             for title, text in texts.items()

@@ -22,9 +22,17 @@ def register(server: Server) -> None:
         trigger = TriggerKind.INVOKED if is_invoked else TriggerKind.TYPING
         request = completion_request(call, params.text_document.uri, params.position, trigger)
         text = call.session.completer.suggest(call.view, request, call.cancelled).text
+        typed = ""
+        if selected := params.context.selected_completion_info:
+            # Beside a menu, grey text must go on from its selected item, and cover the same range.
+            line = request.text.head
+            typed = line[call.encoding.column(line, selected.range.start.character) :]
+            if typed + text == selected.text or not (typed + text).startswith(selected.text):
+                return []
         # Both our editors put in the file's line ends themselves; Neovim would show a CR.
         text = text if is_our_plugin(server) else text.replace("\n", request.document.newline)
-        return [types.InlineCompletionItem(text, range=range_before(call, request))] if text else []
+        span = range_before(call, request, len(typed))
+        return [types.InlineCompletionItem(typed + text, range=span)] if text else []
 
     @server.on_edited
     def edited(document: Document, position: Position) -> None:
