@@ -5,8 +5,12 @@ from playwright.sync_api import expect
 from tests.editors.neovim import neovim
 from tests.editors.terminal import eventually
 from tests.editors.vscode import vscode
+from tests.support.scripted_model import ScriptedModel
 
 START, REST = "raise Look", 'upError(f"There is no order {order_id}")'
+
+# What a model suggests, what typing that would have closed, and what is typed next.
+OPEN_ENDED = [("ip_of(", ")", "a"), ("""one("it's (", [1], {"ke""", '"})', "y")]
 
 # Notes each frame that Neovim draws without grey text, and closes brackets as plugins do.
 WATCH_NEOVIM = """
@@ -55,19 +59,24 @@ def test_neovim(desk):
         editor.comes_to("trim(getline('.'))", START)
 
 
-def test_vscode(desk, vsix):
-    with vscode(desk, vsix) as code:
+def test_vscode(desk):
+    with ScriptedModel() as model, vscode(desk, vsix=None) as code:
 
         def suggests(text):
             eventually(lambda: code.ghost_text() == text, code.ghost_text)
 
         def saved_line_is(text):
-            def line():
-                code.keys.press("Control+S")
-                return (desk.project / "shop/refund.py").read_text().splitlines()[-1].strip()
+            code.saves(file, lambda saved: saved.rstrip().split("\n")[-1].strip() == text)
 
-            eventually(lambda: line() == text, line)
+        def closes(typed, closers):
+            expect(code.text).to_contain_text(closers)
+            expect(code.cursor).to_contain_text(f"Col {len(typed + model.answer) + 1}")
 
+        def start_anew():
+            code.keys.press("Control+A")
+            code.keys.press("Delete")
+
+        file = desk.project / "shop/refund.py"
         code.open("refund.py")
         code.keys.press("Control+End")
         code.type_until(f"        {START}", lambda: code.ghost_text() == REST)
@@ -93,7 +102,42 @@ def test_vscode(desk, vsix):
 
         code.keys.press("Shift+Home")
         code.keys.type("raise order_")
-        code.keys.press("Control+Space")  # with the menu open, Tab picks from it
-        expect(code.page.locator(".suggest-widget .focused")).to_contain_text("order_id")
+        code.keys.press("Control+Space")  # with a menu and no grey text, Tab picks from the menu
+        menu = code.page.locator(".suggest-widget.visible .focused")
+        expect(menu).to_contain_text("order_id")
+        suggests("")
         code.keys.press("Tab")
         saved_line_is("raise order_id")
+
+        code.configure(
+            {"ifly.completion.provider": "openai", "ifly.completion.url": f"{model.url}/v1"}
+        )
+        model.answer = "der_id.strip().lower()"
+        code.keys.press("Enter")
+        code.type_until("key = or", lambda: code.ghost_text() == model.answer)
+        code.keys.press(
+            "Control+Space"
+        )  # grey text that goes on from the menu's item is taken whole
+        expect(menu).to_contain_text("order")
+        suggests(model.answer)
+        code.keys.press("Tab")
+        saved_line_is("key = order_id.strip().lower()")
+        expect(menu).to_be_hidden()
+
+        for model.answer, closed, inside in OPEN_ENDED:
+            start_anew()
+            code.type_until("x = z", lambda: code.ghost_text() == model.answer)
+            code.keys.press("Tab")
+            closes("x = z", closed)
+            code.keys.type(
+                inside + closed, delay=100
+            )  # typed closers pass over those that are there
+            code.keys.type(" + 1")
+            saved_line_is(f"x = z{model.answer}{inside}{closed} + 1")
+
+        start_anew()
+        code.type_until("y = z", lambda: code.ghost_text() == model.answer)
+        code.keys.press("Tab")
+        closes("y = z", closed)
+        code.keys.press("Control+Z")  # the closers go with the text
+        saved_line_is("y = z")

@@ -1,11 +1,7 @@
-"""The next edit in real editors, by their keys."""
-
-from playwright.sync_api import expect
+"""The next edit in Neovim and Helix, by their keys."""
 
 from tests.editors.helix import helix
 from tests.editors.neovim import neovim
-from tests.editors.terminal import eventually
-from tests.editors.vscode import vscode
 from tests.support.workspace import write
 
 FILES = {
@@ -72,44 +68,6 @@ def test_neovim_indents_with_tab_and_drops_an_offer_whose_line_changes(desk):
         editor.sees(f"{GROSS}  Tab")
         editor.command("6s/rate(.de.)/0.19/")
         editor.loses(GROSS)
-
-
-def test_vscode(desk, vsix):
-    write(desk.project, FILES)
-    with vscode(desk, vsix) as code:
-
-        def drawn():
-            script = """lines => [...lines.querySelectorAll('span')]
-                .map(span => getComputedStyle(span, '::after').content)
-                .filter(text => text.startsWith('"')).join('')"""
-            return code.text.evaluate(script).replace("\xa0", " ")
-
-        def shows(text):
-            eventually(lambda: text in drawn(), drawn)
-
-        code.open("tax.py")
-        code.keys.press("Control+Home")
-        for key in ("Control+ArrowRight", "ArrowRight", "Control+Shift+ArrowRight"):
-            code.keys.press(key)
-        code.keys.type("vat")
-        shows('"vat""Tab"')
-        expect(code.text).not_to_contain_text(GROSS)
-
-        code.keys.press("Tab")  # accept
-        expect(code.text).to_contain_text(GROSS)
-        shows('"vat""Tab"')
-        code.keys.press("Escape")  # dismiss
-        eventually(lambda: not drawn(), drawn)
-
-        code.keys.press("Control+z")  # undo takes back the offer alone, and neither offer returns
-        expect(code.text).not_to_contain_text(GROSS)
-        expect(code.text).to_contain_text("def vat(land)")
-        shows("Tab: next edit at bill.py:3")
-        code.keys.press("Tab")
-        expect(code.tab).to_contain_text("bill.py")
-        shows('"vat""Tab"')
-        code.keys.press("Tab")
-        expect(code.text).to_contain_text(DUE)
 
 
 def test_helix(desk):

@@ -31,7 +31,8 @@ NOTEBOOK = {
     "nbformat_minor": 4,
     "metadata": {"language_info": {"name": "python"}},
     "cells": [
-        CELL | {"source": text} for text in ("x = 1", "quarterly_turnover = 12 * x", "y = 2")
+        CELL | {"source": text}
+        for text in ("x = 1\n", "quarterly_turnover = 12 * x", "y = 2", "z = 3\nhalf = x / 2")
     ],
 }
 OTHER_FOLDER = BILLING | {
@@ -148,12 +149,32 @@ def test_insert_goes_into_the_last_edited_document_or_nowhere(code):
     code.ask("how are requests retried")
     code.answer_to("how are requests retried").locator("h1").click()
     code.run("ifly: Search Code")
-    code.box.get_by_placeholder("Describe the code").fill("round_to_cents")
+    query = code.box.get_by_placeholder("Describe the code")
+    expect(query).to_be_focused()
+    code.keys.type("round_to", delay=100)
+    expect(code.tabs).to_contain_text(["long.py"])  # the preview leaves the keyboard in the box
+    code.keys.type("_cents", delay=200)
+    expect(query).to_have_value("round_to_cents")
     expect(code.rows.first).to_contain_text("round_to_cents")
     code.rows.first.get_by_label("Insert at the cursor").click()
     eventually(lambda: "def round_to_cents" in target.read_text())
     assert source.read_text() == before
     assert (code.books / "long.py").read_text() == OTHER_FOLDER["long.py"]
+
+
+def test_a_second_search_inserts_where_the_first_began(code):
+    code.open("ledger.py")
+    code.keys.press("Control+End")
+    code.keys.insert_text("def tail():")
+    code.open("ship.py")
+    code.keys.insert_text("# edited last\n")
+    code.open("ledger.py")
+    code.search("round_to_cents", "long.py")
+    expect(code.tab).to_contain_text("long.py")
+    code.act_on_hit("Insert at the cursor")
+    wanted = "def tail():\n    def with_backoff(send, request):\n"
+    eventually(lambda: wanted in (code.desk.project / "shop/ledger.py").read_text())
+    expect(code.tabs).to_have_text(["ledger.py", "ship.py"])
 
 
 def test_a_file_that_is_open_or_was_previewed_leaves_the_search_with_the_disk(code):
@@ -212,6 +233,11 @@ def test_filters_exact_searches_and_messages(code):
     code.search("value added tax", "books")
     code.filter("language", "Markdown")
     expect(code.rows.filter(has_text="books · ")).to_have_text([re.compile("NOTES.md")])
+    code.keys.press("Escape")
+    code.run("ifly: Find Text")  # which has a filter of its own
+    code.box.get_by_placeholder("The exact text").fill("amount * RATE")
+    expect(code.rows).to_have_text([re.compile("tax.py:5")])
+    code.search("value added tax", "NOTES.md")
     code.filter("language", "Markdown")
     code.filter("repository", "shop")
     code.box.get_by_placeholder("Describe the code").fill("find an order and its tax")
@@ -238,6 +264,25 @@ def test_filters_exact_searches_and_messages(code):
     code.keys.press("Escape")
     code.run("ifly: Show the Project's Map")
     expect(code.text).to_contain_text("find_order")
+
+
+def test_a_filter_goes_with_its_folder(code):
+    write(code.books.parent / "attic", {"trunk.py": "def old_tax_return(): ...\n"})
+    code.workspace.write_text(json.dumps({"folders": [*FOLDERS["folders"], {"path": "attic"}]}))
+    attic = code.page.get_by_role("treeitem", name="attic")
+    try:
+        expect(attic).to_be_visible()
+        code.run("ifly: Reindex the Workspace")
+        expect(code.toasts).to_contain_text("14 files indexed")
+        code.search("old_tax_return", "trunk.py")
+        code.filter("repository", "attic")
+        expect(code.box).to_contain_text("Search code · attic")
+    finally:
+        code.close_all()
+        code.workspace.write_text(json.dumps(FOLDERS))
+        expect(attic).to_be_hidden()
+    code.search("value_added_tax", "books · tax.py")
+    expect(code.box).not_to_contain_text("attic")
 
 
 def test_references_come_in_groups(code):
@@ -267,10 +312,21 @@ def test_the_status_has_the_notices_and_a_message_leads_to_its_setting(code):
 
 
 def test_a_notebooks_cells_are_found_and_get_suggestions(code):
+    cells = code.page.locator(".notebook-editor .code-cell-row")
+    focused = cells.and_(code.page.locator(".focused"))
+    code.run("ifly: Find Text")
+    code.box.get_by_placeholder("The exact text").fill("x / 2")
+    expect(code.rows).to_have_text([re.compile("report.ipynb, cell 4")])
+    code.keys.press("Enter")
+    expect(focused).to_contain_text("half")
+    expect(focused.locator(".monaco-editor.focused")).to_be_visible()
+    code.keys.press("Shift+End")
+    code.keys.press("Control+C")
+    eventually(lambda: code.clipboard() == "x / 2", code.clipboard)
+
     code.search("quarterly_turnover", "report.ipynb, cell 2")
     code.keys.press("Enter")
-    cells = code.page.locator(".notebook-editor .code-cell-row")
-    expect(cells.and_(code.page.locator(".focused"))).to_contain_text("quarterly_turnover")
+    expect(focused).to_contain_text("quarterly_turnover")
     cells.filter(has_text=re.compile(r"y\s=\s2")).locator(".view-line").click()
     code.keys.press("End")
     code.type_until(" * quarterly_t", lambda: code.ghost_text().startswith("urnover"))
@@ -320,6 +376,34 @@ def test_each_answer_has_its_own_tab_and_sources_that_open(code):
     code.shows_icon("debug-pause")
     expect(code.answer_to("how long is the wait")).to_contain_text("The second.")
     code.run("ifly: Pause or Resume")
+    code.shows_icon("check")
+
+
+def test_an_answers_links_open_at_their_rows_and_its_words_are_plain(code):
+    slower = FILES["shop/network.py"].replace("2**attempt", "3**attempt")
+    (code.desk.project / "shop/network.py").write_text(slower)
+    with ScriptedModel("See [the ledger](shop/ledger.py:9) and [a ghost](ghost.py).") as model:
+        code.configure({"ifly.chat.url": f"{model.url}/v1", "ifly.chat.model": "scripted"})
+        code.run("ifly: Review My Changes")
+        review = code.answer_to("Review my")
+        expect(review.locator("li").first).to_have_text("shop: Uncommitted changes")
+        for link, name, row in (("change at", "network.py", 12), ("the ledger", "ledger.py", 9)):
+            review.get_by_role("link", name=link).click()
+            expect(code.tab).to_contain_text(name)
+            expect(code.cursor).to_contain_text(f"Ln {row},")
+        review.get_by_role("link", name="a ghost").click()
+        expect(code.toasts).to_contain_text("this workspace has no such file")
+
+        code.ask("@gitDiff")
+        expect(code.answer_to("@gitDiff")).to_contain_text("Add a question")
+        asked = len(model.requests)
+        model.go.clear()
+        code.ask("how are requests retried")
+        eventually(lambda: len(model.requests) > asked)
+        code.run("ifly: Restart the Server")
+        stopped = re.compile("The server stopped before it could answer")
+        expect(code.answer_to("how are requests retried")).to_contain_text(stopped)
+        model.go.set()
     code.shows_icon("check")
 
 

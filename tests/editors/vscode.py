@@ -20,6 +20,7 @@ from tests.support.models import serving
 from tests.support.tools import free_port, missing, need
 
 EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"
+INSTALLER = Path(__file__).parents[2] / "scripts" / "install-vscode"
 QUIET = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -41,11 +42,15 @@ PATIENCE_MS = 60_000  # for a loaded machine; a test that passes never waits it 
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def package(folder):
+def _building():
     if not (EXTENSION / "node_modules").is_dir():
         missing("The extension's build tool", "scripts/install-tools")
+    return FileLock(EXTENSION / "node_modules" / ".packing")
+
+
+def package(folder):
     file = folder / "ifly-ls.vsix"
-    with FileLock(EXTENSION / "node_modules" / ".packing"):
+    with _building():
         command = [need("npm"), "run", "package", "--", "--out", file]
         subprocess.run(command, cwd=EXTENSION, check=True)
     return file
@@ -137,7 +142,9 @@ class Code:
 
     def search(self, query, first):
         self.keys.press("Control+Alt+/")
-        self.box.get_by_placeholder("Describe the code").fill(query)
+        field = self.box.get_by_placeholder("Describe the code")
+        expect(field).to_have_value("")  # and not that of a list that was open
+        field.fill(query)
         expect(self.rows.first).to_contain_text(first)
 
     def act_on_hit(self, action):
@@ -168,6 +175,31 @@ class Code:
     def clipboard(self):
         return self.page.evaluate("navigator.clipboard.readText()")
 
+    def tap(self, key, times=1):
+        """As fast as a person does who knows what comes."""
+        for _ in range(times):
+            self.keys.press(key)
+            self.page.wait_for_timeout(200)
+
+    def saves(self, file, holds):
+        """Waits until the saved text is as wanted."""
+
+        def text():
+            self.keys.press("Control+S")
+            return file.read_text()
+
+        eventually(lambda: holds(text()), text)
+
+    def drawn(self):
+        """The diff and the hints of a next edit."""
+        script = """lines => [...lines.querySelectorAll('span')]
+            .map(span => getComputedStyle(span, '::after').content)
+            .filter(text => text.startsWith('"')).join('')"""
+        return self.text.evaluate(script).replace("\xa0", " ")
+
+    def draws(self, text):
+        eventually(lambda: text in self.drawn(), self.drawn)
+
     def ghost_text(self):
         parts = self.page.locator(".ghost-text-decoration, .ghost-text-decoration-preview")
         return "".join(parts.all_text_contents()).replace("\xa0", " ")
@@ -175,11 +207,12 @@ class Code:
 
 @contextlib.contextmanager
 def vscode(desk, vsix, size=(1280, 800), workspace=None, icon="check", **settings):
+    """Without a `vsix`, the install script builds one, and finds the program by itself."""
     data, address = desk.home / "code", f"127.0.0.1:{free_port()}"
     program = shutil.which("ifly-ls", path=sysconfig.get_path("scripts"))
     for scope, values in {
         "User": QUIET,
-        "Machine": {"ifly.server.path": program} | settings,
+        "Machine": ({"ifly.server.path": program} if vsix else {}) | settings,
     }.items():
         (data / scope).mkdir(parents=True)
         (data / scope / "settings.json").write_text(json.dumps(values))
@@ -192,7 +225,12 @@ def vscode(desk, vsix, size=(1280, 800), workspace=None, icon="check", **setting
         "--extensions-dir",
         data / "extensions",
     ]
-    subprocess.run([*command, "--install-extension", vsix], env=env, check=True)
+    if vsix:
+        subprocess.run([*command, "--install-extension", vsix], env=env, check=True)
+    else:
+        shell = env | {"PATH": str(Path(program).parent) + os.pathsep + env["PATH"]}
+        with _building():
+            subprocess.run([INSTALLER, *command], env=shell, check=True)
     command += ["--auth", "none", "--bind-addr", address, "--disable-workspace-trust"]
     command += ["--disable-telemetry", "--disable-update-check"]
 

@@ -1,5 +1,7 @@
 /** Questions, each answered in a tab of its own whose sources can be clicked. */
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import MarkdownIt from "markdown-it";
 import * as vscode from "vscode";
 import { goTo } from "./hits";
@@ -9,11 +11,13 @@ import { currentPlace, selectedPlace } from "./places";
 import { Server } from "./server";
 
 const LONGEST_TITLE = 30;
+const WEB_LINK = /^https?:\/\//;
 const FILE_LINK = /^(file:\/\/\/|ifly:\/\/)/;
+const PATH_LINK = /^(?!\/\/)[^:#]+(:\d[\d:-]*)?(#.*)?$/; // as a model writes it: src/app.ts:12
 
 // A model's text loads nothing and runs nothing: no HTML, no pictures, no commands.
 const markdown = new MarkdownIt().disable("image");
-markdown.validateLink = (url) => FILE_LINK.test(url) || /^https?:\/\//.test(url);
+markdown.validateLink = (url) => [WEB_LINK, FILE_LINK, PATH_LINK].some((kind) => kind.test(url));
 const { escapeHtml } = markdown.utils;
 const { fence } = markdown.renderer.rules;
 markdown.renderer.rules.fence = (...token) => `<div class="code"><button>Copy</button>${fence!(...token)}</div>`;
@@ -39,7 +43,7 @@ const SCRIPT = `
   });
   addEventListener("click", (event) => {
     const link = event.target.closest("a")?.getAttribute("href");
-    if (${FILE_LINK}.test(link)) {
+    if (link && !${WEB_LINK}.test(link)) {
       event.preventDefault();
       event.stopPropagation();
       host.postMessage({ link });
@@ -118,9 +122,22 @@ function prepare({ webview }: vscode.WebviewPanel): void {
 }
 
 /** In a column of code, so that the answer stays in view. */
-function openSource(link: string): Promise<void> {
-  const [uri, row = "1"] = link.split("#L");
+async function openSource(link: string): Promise<void> {
+  const [, file, row] = /^(.*?)(?:(?:#L?|:)(\d+)[\dL:-]*|#.*)?$/.exec(link)!;
+  const uri = FILE_LINK.test(file) ? file : await findFile(decodeURIComponent(file));
   const column = vscode.window.tabGroups.all.find((group) => !group.tabs.some(isPage))?.viewColumn;
   const startRow = Math.max(1, parseInt(row) || 1);
   return goTo({ uri, startRow, endRow: startRow }, column ?? vscode.ViewColumn.Beside);
+}
+
+/** A model gives a path from some folder's root, or only the end of one. */
+async function findFile(path: string): Promise<string> {
+  const roots = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri);
+  const absolute = isAbsolute(path) ? [vscode.Uri.file(path)] : [];
+  const exact = [...roots.map((root) => vscode.Uri.joinPath(root, path)), ...absolute].find(({ fsPath }) => existsSync(fsPath));
+  const found = exact ?? (await vscode.workspace.findFiles(`**/${path.replace(/^\.?\//, "")}`, "**/node_modules/**", 1))[0];
+  if (!found) {
+    throw new Error(`The answer names ${path}, but this workspace has no such file.`);
+  }
+  return found.toString();
 }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { Answers } from "./answers";
-import * as filters from "./filters";
+import { followAccepts, greyText } from "./grey-text";
 import { reporting } from "./messages";
 import { NextEdit } from "./next-edit";
 import { ANSWER_VIEW, Pages, SCHEMES } from "./pages";
@@ -14,6 +14,8 @@ let server: Server;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   server = new Server(context.workspaceState);
+  const nextEdit = new NextEdit(server);
+  server.suggest = greyText(nextEdit);
   const answers = new Answers(server);
   const pages = new Pages(server);
   const statusBar = new StatusBar(server);
@@ -40,7 +42,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     "repo.status": () => repositories.showRepository(server),
     "repo.reindex": () => repositories.reindexRepository(server),
     "repo.token": () => repositories.replaceToken(server),
-    "repo.remove": async () => filters.repositories.forget(await repositories.removeRepository(server)),
+    "repo.remove": () => repositories.removeRepository(server),
     "team.consent": () => repositories.consent(server),
     "team.push": () => repositories.push(server),
   };
@@ -48,7 +50,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     statusBar,
     followEdits(),
-    new NextEdit(server),
+    followAccepts(),
+    nextEdit,
     vscode.window.registerWebviewPanelSerializer(ANSWER_VIEW, answers),
     ...SCHEMES.map((scheme) => vscode.workspace.registerTextDocumentContentProvider(scheme, pages)),
     vscode.workspace.onDidChangeConfiguration((change) => {

@@ -24,8 +24,10 @@ export class Filter implements vscode.QuickInputButton {
     return this.chosen.map(({ id }) => id);
   }
 
-  forget(id?: string): void {
-    this.chosen = this.chosen.filter((choice) => choice.id !== id);
+  /** Forgets a folder or repository that has been removed since it was chosen. */
+  async refresh(server: Server): Promise<void> {
+    const choices = this.chosen.length ? await this.choices(server).catch(() => this.chosen) : [];
+    this.chosen = choices.filter(({ id }) => this.ids.includes(id));
   }
 
   async choose(server: Server): Promise<void> {
@@ -40,14 +42,17 @@ export class Filter implements vscode.QuickInputButton {
 
 type Languages = { list: string[]; indexed: { id: string; title: string }[] };
 
-export const languages = new Filter("Filter by language", "code", async (server) => {
-  const { list, indexed } = await server.execute<Languages>("ifly.languages");
-  const others = list.filter((name) => !indexed.some(({ id }) => id === name));
-  return [
-    ...indexed.map(({ id, title }) => ({ id, label: title })),
-    ...others.map((id) => ({ id, label: id, description: "not in this workspace" })),
-  ];
-});
+/** Each search has its own, so that a choice in one does not narrow another. */
+export function languageFilter(): Filter {
+  return new Filter("Filter by language", "code", async (server) => {
+    const { list, indexed } = await server.execute<Languages>("ifly.languages");
+    const others = list.filter((name) => !indexed.some(({ id }) => id === name));
+    return [
+      ...indexed.map(({ id, title }) => ({ id, label: title })),
+      ...others.map((id) => ({ id, label: id, description: "not in this workspace" })),
+    ];
+  });
+}
 
 export const repositories = new Filter("Filter by repository or folder", "repo", async (server) => {
   const { folders } = await server.execute<{ folders: { id: string; name: string; uri: string }[] }>("ifly.status");

@@ -1,6 +1,6 @@
 /** Search hits and exact matches, and what can be done with them. */
 import * as vscode from "vscode";
-import { Place } from "./places";
+import { Place, rangeOf } from "./places";
 import { Server } from "./server";
 
 /** Rows of a file. They count from 1, and in a notebook in the text of all its cells. */
@@ -28,6 +28,7 @@ export interface Match {
   range: Place["range"];
   text: string;
   symbol: string | null;
+  cell?: number | null;
   kind?: string;
   sure?: boolean;
 }
@@ -74,12 +75,12 @@ async function insert({ code }: Hit, server: Server, origin?: vscode.TextEditor)
   const { document } = editor;
   const { version } = document;
   const argument = { text: document.getText(), line: editor.selection.active.line, code };
-  const { range, newText } = await server.execute<Place & { newText: string }>("ifly.editor.insertion", argument);
-  const replaced = new vscode.Range(range.start.line, range.start.character, range.end.line, range.end.character);
+  const insertion = await server.execute<Place & { newText: string }>("ifly.editor.insertion", argument);
+  const [replaced, newText] = [rangeOf(insertion), insertion.newText];
   if (document.version !== version || !(await editor.edit((edit) => edit.replace(replaced, newText)))) {
     throw new Error("Nothing was inserted: the document is read-only, or has just changed.");
   }
-  const end = document.lineAt(range.start.line + newText.split("\n").length - 1).range.end;
+  const end = document.lineAt(replaced.start.line + newText.split("\n").length - 1).range.end;
   editor.selection = new vscode.Selection(end, end);
   editor.revealRange(new vscode.Range(replaced.start, end));
 }
@@ -87,13 +88,31 @@ async function insert({ code }: Hit, server: Server, origin?: vscode.TextEditor)
 export async function goTo(location: Location, viewColumn?: vscode.ViewColumn): Promise<void> {
   const uri = vscode.Uri.parse(location.uri);
   if (uri.scheme === "file" && uri.path.endsWith(".ipynb")) {
-    const cell = (location.cell ?? 1) - 1;
-    const selections = [new vscode.NotebookRange(cell, cell + 1)];
-    const notebook = await vscode.workspace.openNotebookDocument(uri);
-    return (await vscode.window.showNotebookDocument(notebook, { viewColumn, selections })).revealRange(selections[0]);
+    return goToCell(uri, location, viewColumn);
   }
   const start = new vscode.Position((location.matchRow ?? location.startRow) - 1, location.column ?? 0);
   const selection = new vscode.Range(start, start);
   const editor = await vscode.window.showTextDocument(uri, { preview: false, viewColumn, selection });
   editor.revealRange(selection, vscode.TextEditorRevealType.InCenter);
+}
+
+/** In a notebook's text a mark stands above each cell, and a cell's last line end is left out. */
+async function goToCell(uri: vscode.Uri, location: Location, viewColumn?: vscode.ViewColumn): Promise<void> {
+  const notebook = await vscode.workspace.openNotebookDocument(uri);
+  let [index, line] = [0, (location.matchRow ?? location.startRow) - 2];
+  for (const { document } of notebook.getCells().slice(0, -1)) {
+    const rows = document.getText().replace(/\r?\n$/, "").split("\n").length;
+    if (location.cell ? index + 1 === location.cell : line < rows) {
+      break;
+    }
+    [index, line] = [index + 1, line - rows - 1];
+  }
+  const selections = [new vscode.NotebookRange(index, index + 1)];
+  const editor = await vscode.window.showNotebookDocument(notebook, { viewColumn, selections });
+  editor.revealRange(selections[0], vscode.NotebookEditorRevealType.InCenterIfOutsideViewport);
+  const { document, kind } = notebook.cellAt(index);
+  if (kind === vscode.NotebookCellKind.Code) {
+    const start = document.validatePosition(new vscode.Position(Math.max(0, line), location.column ?? 0));
+    await vscode.window.showTextDocument(document, { viewColumn: editor.viewColumn, selection: new vscode.Range(start, start) });
+  }
 }

@@ -1,10 +1,18 @@
 /** The server's sentences, as a user of VS Code should read them. */
 import * as vscode from "vscode";
-import { ErrorCodes, ResponseError } from "vscode-languageclient/node";
+import { ErrorCodes, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import { SETTING_NAMES } from "./settings";
 
 const IN_CONFIG_FILE = /(\bset ifly\..*?) in (?:\/|[A-Z]:\\).*?(?=\.(?:\s|$))/i;
 const SETTING = new RegExp(`(?<![\\w./])(${SETTING_NAMES.join("|").replaceAll(".", "\\.")})\\b`, "g");
+
+const CUT_OFF: number[] = [
+  ErrorCodes.PendingResponseRejected,
+  ErrorCodes.ConnectionInactive,
+  ErrorCodes.MessageWriteError,
+  LSPErrorCodes.RequestCancelled,
+];
+const ARGUMENTS: Record<string, string> = { repoUrl: "address", repo: "repository", pattern: "text", symbol: "name" };
 
 /** Names each setting as VS Code does, which also has a better place to set it than config.toml. */
 export function reworded(text: string): string {
@@ -13,9 +21,16 @@ export function reworded(text: string): string {
 
 export function messageOf(error: unknown): string {
   const text = error instanceof Error ? error.message : String(error);
-  // A refusal begins with the name of the argument, which the user has never seen.
-  const isRefusal = error instanceof ResponseError && error.code === ErrorCodes.InvalidParams;
-  return reworded(isRefusal ? text.replace(/^[a-z]\w*: (it\b)?/, (_, it) => (it ? "It" : "")) : text);
+  const code = error instanceof ResponseError ? error.code : 0;
+  if (CUT_OFF.includes(code) || /^Client is not running|^Connection is (closed|disposed)/.test(text)) {
+    return "The server stopped before it could answer. Try again.";
+  }
+  return reworded(code === ErrorCodes.InvalidParams ? withoutArgument(text) : text);
+}
+
+/** A refusal begins with the name of the argument, which the user has never seen. */
+function withoutArgument(text: string): string {
+  return text.replace(/^([a-z]\w*): (it\b)?/, (_, name: string, it) => (it ? `The ${ARGUMENTS[name] ?? name}` : ""));
 }
 
 /** For a list or the status bar, where `$(name)` would be drawn as an icon. */
@@ -46,7 +61,10 @@ export async function reporting(action: () => unknown): Promise<void> {
   try {
     await action();
   } catch (error) {
-    notify("error", messageOf(error));
+    const isCancelled = error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+    if (!isCancelled && !(error instanceof vscode.CancellationError)) {
+      notify("error", messageOf(error));
+    }
   }
 }
 

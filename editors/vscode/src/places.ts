@@ -6,6 +6,10 @@ export interface Place {
   range: { start: { line: number; character: number }; end: { line: number; character: number } };
 }
 
+export function rangeOf({ range: { start, end } }: Pick<Place, "range">): vscode.Range {
+  return new vscode.Range(start.line, start.character, end.line, end.character);
+}
+
 export const SERVED_SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 
 export const isServed = (document: vscode.TextDocument) => SERVED_SCHEMES.includes(document.uri.scheme);

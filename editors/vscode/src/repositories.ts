@@ -95,8 +95,7 @@ export const showRepository = (server: Server) => onRepository(server, (named) =
 export const reindexRepository = (server: Server) => onRepository(server, (named) => report(server, "reindex", named));
 export const replaceToken = (server: Server) => onRepository(server, (named) => enterToken(server, named));
 
-/** Gives the id of the one that was removed. */
-export async function removeRepository(server: Server): Promise<string | undefined> {
+export async function removeRepository(server: Server): Promise<void> {
   const choices = await addedChoices(server);
   if (!choices.length) {
     throw new Error("No repository has been added.");
@@ -106,7 +105,6 @@ export async function removeRepository(server: Server): Promise<string | undefin
   if (choice && (await vscode.window.showWarningMessage(`Remove ${choice.label}?`, options, "Remove"))) {
     const { name } = await server.execute<Repository>("ifly.repo.remove", choice.named);
     tell({ message: `Removed ${name}.` });
-    return choice.named.repo;
   }
 }
 

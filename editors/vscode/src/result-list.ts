@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { goTo, Hit, HIT_ACTIONS, HitAction, Location, Match } from "./hits";
 import { messageOf, reporting, reworded, withoutIcons } from "./messages";
-import { editorToWriteIn } from "./places";
+import { activeEditor, editorToWriteIn } from "./places";
 import { Preview } from "./preview";
 import { Server } from "./server";
 
@@ -17,6 +17,8 @@ export interface Results {
   notices: string[];
   ready?: boolean;
   failed?: boolean;
+  /** The choices of the buttons at the top, which may be why nothing is found. */
+  narrowedBy?: string[];
 }
 
 type Find = (cancel: vscode.CancellationToken) => Promise<Results | undefined>;
@@ -25,9 +27,12 @@ const RETRY_MS = 1000;
 const LONGEST_TEXT = 400; // more than a row of the list can show
 
 export class ResultList {
+  /** The list that has the preview. A new one takes that over, with the place where it all began. */
+  private static current?: ResultList;
+
   readonly pick = vscode.window.createQuickPick<Item>();
-  private readonly preview = new Preview();
-  private previewing = Promise.resolve();
+  private readonly preview: Preview;
+  private readonly origin?: vscode.TextEditor;
   private filling?: { done: Promise<void>; source: vscode.CancellationTokenSource };
   private retry?: NodeJS.Timeout;
   private afterwards?: () => unknown;
@@ -40,26 +45,31 @@ export class ResultList {
     private readonly narrows = true,
   ) {
     const { pick } = this;
-    const origin = editorToWriteIn();
+    const earlier = ResultList.current;
+    ResultList.current = this;
+    this.preview = earlier?.preview ?? new Preview();
+    this.origin = activeEditor() ?? earlier?.origin ?? editorToWriteIn();
     Object.assign(pick, { title, ignoreFocusOut: true, sortByLabel: false });
     pick.onDidChangeActive(([item]) => {
-      this.previewing = this.previewing.then(async () => {
-        if (this.isOpen && item?.location && item === pick.activeItems[0]) {
-          await this.preview.show(item.location).catch(() => undefined); // opening it will say why
-        }
-      });
+      if (item?.location) {
+        this.preview.show(item.location, () => this.isOpen && item === pick.activeItems[0]);
+      }
     });
     pick.onDidAccept(() => this.accept());
     pick.onDidTriggerItemButton(({ item, button }) =>
-      this.closeAnd(() => (button as HitAction).run(item.location as Hit, server, origin)),
+      this.closeAnd(() => (button as HitAction).run(item.location as Hit, server, this.origin)),
     );
     pick.onDidHide(() =>
       reporting(async () => {
         this.isOpen = false;
         this.stopFilling();
         pick.dispose();
-        await this.previewing;
-        await this.preview.close();
+        if (ResultList.current === this) {
+          await this.preview.close();
+        }
+        if (ResultList.current === this) {
+          ResultList.current = undefined;
+        }
         await this.afterwards?.();
       }),
     );
@@ -115,8 +125,9 @@ export class ResultList {
 
 const isRow = ({ kind }: Item) => kind !== vscode.QuickPickItemKind.Separator;
 
-function listed({ items, notices, ready }: Results, narrows: boolean): Item[] {
-  const notes = ready && !items.length ? ["Nothing found.", ...notices] : notices;
+function listed({ items, notices, ready, narrowedBy = [] }: Results, narrows: boolean): Item[] {
+  const nothing = narrowedBy.length ? `Nothing found with: ${narrowedBy.join(", ")}. The buttons above change that.` : "Nothing found.";
+  const notes = ready && !items.length ? [nothing, ...notices] : notices;
   return [
     ...items.map((item) => ({ alwaysShow: !narrows, ...item })),
     ...notes.map((note) => ({ label: `$(info) ${withoutIcons(reworded(note))}`, alwaysShow: true })),
@@ -133,8 +144,10 @@ function folderOf(uri: string): string | undefined {
 
 const joined = (...parts: (string | null | undefined)[]) => withoutIcons(parts.filter(Boolean).join(" · "));
 
+const placeOf = (path: string, row: number, cell?: number | null) => (cell ? `${path}, cell ${cell}` : `${path}:${row}`);
+
 export function hitItem(hit: Hit): Item {
-  const place = hit.cell ? `${hit.filePath}, cell ${hit.cell}` : `${hit.filePath}:${hit.startRow}`;
+  const place = placeOf(hit.filePath, hit.startRow, hit.cell);
   const fromMatch = hit.code.split("\n").slice((hit.matchRow ?? hit.startRow) - hit.startRow);
   return {
     location: hit,
@@ -145,10 +158,10 @@ export function hitItem(hit: Hit): Item {
   };
 }
 
-export function matchItem({ uri, filePath, row, range, text, symbol, kind }: Match): Item {
+export function matchItem({ uri, filePath, row, range, text, symbol, kind, cell }: Match): Item {
   return {
-    location: { uri, startRow: row, endRow: row, column: range.start.character },
+    location: { uri, startRow: row, endRow: row, column: range.start.character, cell },
     label: oneLine(text),
-    description: joined(folderOf(uri), `${filePath}:${row}`, symbol, kind === "other" ? "" : kind),
+    description: joined(folderOf(uri), placeOf(filePath, row, cell), symbol, kind === "other" ? "" : kind),
   };
 }

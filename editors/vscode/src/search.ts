@@ -1,7 +1,7 @@
 /** The four searches: by sentence, for exact text, for references, and for similar code. */
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import { Filter, languages, matching, repositories } from "./filters";
+import { Filter, languageFilter, matching, repositories } from "./filters";
 import { Hit, Match } from "./hits";
 import { activeEditor, currentPlace, Place, selectedPlace } from "./places";
 import { hitItem, Item, matchItem, ResultList, Results } from "./result-list";
@@ -27,6 +27,8 @@ interface MatchPage {
 const MOST_HITS = 30;
 const MOST_MATCHES = 500;
 const TYPING_PAUSE_MS = 120;
+
+const languages = { search: languageFilter(), grep: languageFilter(), references: languageFilter() };
 
 async function hits(server: Server, command: string, argument: object, cancel: vscode.CancellationToken) {
   type Page = { content: Hit[]; ready: boolean; notices: string[] };
@@ -69,16 +71,19 @@ async function matches(
 }
 
 function open(server: Server, box: SearchBox, value = ""): void {
-  const chosen = box.filters.flatMap((filter) => filter.chosen.map(({ label }) => label));
-  const list = new ResultList(server, [box.title, ...chosen].join(" · "), false);
+  const chosen = () => box.filters.flatMap((filter) => filter.chosen.map(({ label }) => label));
+  const title = () => [box.title, ...chosen()].join(" · ");
+  const list = new ResultList(server, title(), false);
   const { pick } = list;
+  const refreshed = Promise.all(box.filters.map((filter) => filter.refresh(server))).then(() => (pick.title = title()));
   const update = (text: string) =>
     list.fill(async (cancel) => {
-      await sleep(TYPING_PAUSE_MS);
+      await Promise.all([sleep(TYPING_PAUSE_MS), refreshed]);
       if (!text.trim() || cancel.isCancellationRequested) {
         return undefined;
       }
-      return box.find(text, cancel);
+      const results = await box.find(text, cancel);
+      return { ...results, narrowedBy: chosen() };
     });
 
   Object.assign(pick, { placeholder: box.placeholder, buttons: box.filters, value });
@@ -95,9 +100,9 @@ export function search(server: Server): void {
   open(server, {
     title: "Search code",
     placeholder: "Describe the code, or give its name",
-    filters: [languages, repositories],
+    filters: [languages.search, repositories],
     find: (query, cancel) =>
-      hits(server, "ifly.search", { query, languages: languages.ids, repoIds: repositories.ids }, cancel),
+      hits(server, "ifly.search", { query, languages: languages.search.ids, repoIds: repositories.ids }, cancel),
   });
 }
 
@@ -106,9 +111,9 @@ export function grep(server: Server): void {
   const selected = editor?.selection.isSingleLine ? editor.document.getText(editor.selection) : "";
   const find: SearchBox["find"] = (pattern, cancel) => {
     const switches = Object.fromEntries(matching.ids.map((id) => [id, true]));
-    return matches(server, "ifly.grep", { pattern, languages: languages.ids, ...switches }, cancel);
+    return matches(server, "ifly.grep", { pattern, languages: languages.grep.ids, ...switches }, cancel);
   };
-  open(server, { title: "Find text", placeholder: "The exact text", filters: [languages, matching], find }, selected);
+  open(server, { title: "Find text", placeholder: "The exact text", filters: [languages.grep, matching], find }, selected);
 }
 
 /** Of the name at the cursor; with none there, of one that is typed. */
@@ -117,8 +122,9 @@ export function references(server: Server): void {
   const word = editor?.document.getWordRangeAtPosition(editor.selection.start);
   if (!editor || !place || !word) {
     const find: SearchBox["find"] = (symbol, cancel) =>
-      matches(server, "ifly.references", { symbol: symbol.trim(), languages: languages.ids }, cancel);
-    return open(server, { title: "Find references", placeholder: "name, or Type.name", filters: [languages], find });
+      matches(server, "ifly.references", { symbol: symbol.trim(), languages: languages.references.ids }, cancel);
+    const filters = [languages.references];
+    return open(server, { title: "Find references", placeholder: "name, or Type.name", filters, find });
   }
   const list = new ResultList(server, `References to ${editor.document.getText(word)}`);
   Object.assign(list.pick, { placeholder: "Type to narrow the list", matchOnDescription: true }).show();

@@ -1,6 +1,7 @@
 /** Starting ifly-ls, and calling its commands. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import * as vscode from "vscode";
 import {
   ClientCapabilities,
@@ -10,6 +11,7 @@ import {
   ErrorAction,
   LanguageClient,
   MessageType,
+  Middleware,
   RevealOutputChannelOn,
   ShowMessageNotification,
   State,
@@ -24,6 +26,7 @@ export interface Activity {
   fault: string;
 }
 
+const PROGRAM = "ifly-ls";
 const PAUSED = "paused";
 // More crashes than this within the time mean that starting again will not help.
 const MOST_CRASHES = 4;
@@ -53,6 +56,8 @@ export class Server {
   /** Why the server is not running, once that is known. */
   failure = "";
   readonly log = vscode.window.createOutputChannel("ifly-ls", { log: true });
+  /** Stands between VS Code and the server's suggestions. */
+  suggest: Middleware["provideInlineCompletionItems"];
   private client?: LanguageClient;
   private startedWith: Settings = {};
   private starting = Promise.resolve();
@@ -110,8 +115,7 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    const setting = vscode.workspace.getConfiguration("ifly").get<string>("server.path") || "ifly-ls";
-    const command = setting.replace(/^~(?=[\\/])/, homedir);
+    const command = program();
     let hasRun = false;
     let crashes: number[] = [];
     const client: LanguageClient = new QuietClient(
@@ -137,6 +141,7 @@ export class Server {
           },
         },
         middleware: {
+          provideInlineCompletionItems: this.suggest,
           // VS Code keeps a file's text after its tab has closed and the file is gone. A new server
           // would take that for a draft, unless it is told that nothing in it is unsaved.
           didOpen: async (document, next) => {
@@ -184,6 +189,14 @@ export class Server {
     this.changed.fire();
     notify("error", cause, { ...remedies, Restart: () => this.restart(), "Show the log": () => this.log.show() });
   }
+}
+
+/** The one that the user has set; else the one that scripts/install-vscode found; else that on PATH. */
+function program(): string {
+  const setting = vscode.workspace.getConfiguration("ifly").get<string>("server.path") || PROGRAM;
+  const note = join(__dirname, "program.txt");
+  const installed = setting === PROGRAM && existsSync(note) ? readFileSync(note, "utf8").trim() : "";
+  return existsSync(installed) ? installed : setting.replace(/^~(?=[\\/])/, homedir);
 }
 
 async function askForPath(): Promise<void> {
