@@ -71,6 +71,7 @@ def test_vscode(desk):
         def closes(typed, closers):
             expect(code.text).to_contain_text(closers)
             expect(code.cursor).to_contain_text(f"Col {len(typed + model.answer) + 1}")
+            code.page.wait_for_timeout(500)  # inner pairs follow, which changes nothing on screen
 
         def start_anew():
             code.keys.press("Control+A")

@@ -66,11 +66,8 @@ export async function closeBrackets(accepted: string): Promise<void> {
   let { version } = document;
   for (const [number, at] of here.entries()) {
     const closers = here.slice(number).map((each) => CLOSER[text[each]]);
-    const snippet = new vscode.SnippetString().appendText(text.slice(at));
-    if (closers.length === 1) {
-      snippet.appendTabstop(0); // in the last one only, since it ends the step to undo
-    }
-    snippet.appendText(closers.reverse().join(""));
+    const stop = closers.length === 1 ? 0 : 1; // reaching the final stop, $0, ends the step to undo
+    const snippet = new vscode.SnippetString().appendText(text.slice(at)).appendTabstop(stop).appendText(closers.reverse().join(""));
     const range = new vscode.Range(cursor.with({ character: at - lineStart }), cursor.translate(0, number ? closers.length : 0));
     if (!(await editor.insertSnippet(snippet, range, sameUndo)) || document.version !== ++version) {
       return; // a key has come between
