@@ -18,7 +18,7 @@ class Neovim(Terminal):
     def write(self, text):
         """At a quick typist's speed, so that plugins and the server act between the keys."""
         for key in text:
-            self.type("\\;" if key == ";" else key)  # tmux takes a last ; for its own
+            self.type(key)
             time.sleep(0.06)
 
     def wait_for_index(self):

@@ -71,3 +71,25 @@ def test_a_second_key_where_the_menu_has_tab(desk):
         editor.suggests(SUGGESTED)
         editor.press("C-l")
         editor.line_is(TYPED + SUGGESTED)
+
+
+def test_suggestions_beside_another_server_that_has_some(desk):
+    other = """
+        local function request(method, _, answer)
+          local capabilities = { inlineCompletionProvider = true }
+          local result = method == 'initialize' and { capabilities = capabilities } or {}
+          vim.schedule_wrap(answer)(nil, result)
+          return true, 1
+        end
+        local function no() end
+        local server = { request = request, notify = no, is_closing = no, terminate = no }
+        vim.lsp.config('other', { cmd = function() return server end })
+        vim.lsp.enable('other')"""
+    with neovim(desk, "shop/refund.py", after=other) as editor:
+        editor.wait_for_index()
+        editor.type("Go")
+        editor.write(TYPED)
+        editor.suggests(SUGGESTED)
+        editor.write("up")
+        editor.press("Tab")
+        editor.line_is(TYPED + SUGGESTED)

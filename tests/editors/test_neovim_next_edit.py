@@ -109,6 +109,7 @@ def test_the_cursor_comes_back_from_an_import(desk):
         editor.wait_for_index()
         editor.type("Go")
         editor.write("books = Ledger()  # ~")
+        editor.line_is("books = Ledger()  # ~")
         editor.sees("Tab: next edit at line")
         top = editor.evaluate("getline('w0')")
         editor.press("Tab")

@@ -19,6 +19,8 @@ def test_a_match_in_a_notebook_opens_at_its_line(desk):
     write(desk.project, {"birds.ipynb": json.dumps({"cells": cells, "nbformat": 4}, indent=1)})
     with neovim(desk) as editor:
         editor.wait_for_index()
+        editor.command("Ifly search lang:python")
+        editor.sees("the query is empty")
         for command, line in [
             ("grep beaks", r'"    draw(flock, \"beaks\")\n",'),
             ("search plot pelicans", r'"def plot_pelicans(flock):\n",'),

@@ -39,7 +39,7 @@ def test_the_lines_may_stand_above_a_plugin_manager(desk, is_earlier):
         works(editor)
 
 
-def test_the_manuals_command_works_beside_an_init_vim(desk):
+def test_the_written_file_works_beside_an_init_vim(desk):
     config_file(desk, "init.vim").write_text("set number\n")
     for _ in range(2):
         assert "ifly-ls.lua" in desk.ifly("editor-config", "neovim", "--write")

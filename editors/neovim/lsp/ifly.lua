@@ -22,6 +22,7 @@ return {
   end,
   on_exit = vim.schedule_wrap(function(_, _, client_id)
     require('ifly.server').on_exit(client_id)
+    require('ifly.suggestions').on_activity({ busy = false })
   end),
   handlers = {
     ['ifly/activity'] = function(_, activity)

@@ -1,6 +1,7 @@
 -- Finding the running ifly-ls, and calling its commands.
 local M = {}
 
+local ARGUMENTS = { repoUrl = 'address', repo = 'repository', pattern = 'text', symbol = 'name' }
 local waiting = {} -- for each command under way: what to tell of a failure, and the client's id
 
 function M.say(message, level)
@@ -41,7 +42,11 @@ end
 --- A refusal begins with the name of the argument, which the user has never seen.
 local function message_of(failure)
   local is_refusal = failure.code == vim.lsp.protocol.ErrorCodes.InvalidParams
-  return is_refusal and (failure.message:gsub('^%l%w*: ', '')) or failure.message
+  if not is_refusal then
+    return failure.message
+  end
+  local name, rest = failure.message:match('^(%l%w*): it (.*)')
+  return name and ('the %s %s'):format(ARGUMENTS[name] or name, rest) or (failure.message:gsub('^%l%w*: ', ''))
 end
 
 local function parameters(command, argument)
@@ -86,7 +91,7 @@ function M.on_exit(client_id)
   for fail, id in pairs(waiting) do
     if id == client_id then
       waiting[fail] = nil
-      fail('the server stopped before it answered; :edit starts it again')
+      fail('the server stopped before it answered: try again')
     end
   end
 end
