@@ -45,7 +45,8 @@ class _Guess(NamedTuple):
 
 
 def from_repository(step: Step) -> tuple[str, float]:
-    meant = rules.plainly_meant(step, ranker.chances(step))
+    chances = ranker.chances(step)
+    meant = rules.plainly_meant(step, chances) or rules.name_meant(step, chances)
     if meant and not vetoes.forbids(step, meant):
         return meant, _IDIOM_CHANCE
     return ranker.likeliest(step)

@@ -25,6 +25,7 @@ _FEWEST_LETTERS = 3  # that must be typed of a name or a line
 _SHORT_FILE = 40  # lines
 _FEW_ROWS = 400  # at hand
 _LEAST_FOR_LINE = 0.3  # of the ranker's chance; many lines only begin as a known one does
+_LEAST_FOR_NAME = 0.5
 _FIELD = re.compile(r"(?:(?:self|this)(?:\.|->)|_|@|(?=\w+_ ?=))(\w+) ?=")
 _KEY = re.compile(r"""(?<![\w.])(\w+)["']?(?:: ?|=| = )([a-z_]\w*)\.$""")
 _CALL = re.compile(r"(?:[\w$]+(?:\.|->))+[\w$]+\(")
@@ -107,16 +108,19 @@ def _after_model(done: Sequence[str], model: Sequence[str]) -> str:
 
 def _name_just_written(step: Step) -> str:
     """Only one name at hand begins so, and the person has just written it."""
-    corpus, typed = step.line.nearby, bare(step.typed)
+    if not (token := _only_name(step)):
+        return ""
+    corpus = step.line.nearby
+    rows = corpus.row_of[corpus.among({bare(token)}).take(corpus.ids)]
+    return token if corpus.recency.take(rows).any() else ""
+
+
+def _only_name(step: Step) -> str:
+    corpora, typed = (step.line.nearby, step.line.related), bare(step.typed)
     if len(typed) < _FEWEST_LETTERS or not is_name(typed):
         return ""
-    names = {
-        n for c in (corpus, step.line.related) for n in c.vocabulary[slice(*c.starting(typed))]
-    }
-    if len(names) != 1:
-        return ""
-    recency = corpus.recency.take(corpus.row_of[corpus.among(names).take(corpus.ids)])
-    return step.fitting(list(names))[0] if recency.any() else ""
+    names = {n for c in corpora for n in c.vocabulary[slice(*c.starting(typed))]}
+    return step.fitting(list(names))[0] if len(names) == 1 else ""
 
 
 def _known_line(step: Step) -> str:
@@ -164,14 +168,23 @@ def plainly_meant(step: Step, chances: Mapping[str, float]) -> str:
     The ranker doubts idioms that commits seldom hold or often break, yet people expect them. The
     less sure ones decide only where there is little text for the ranker to know better by.
     """
-    line = step.line
-    rows = len(line.nearby.rows) + len(line.related.rows)
-    has_little = len(line.lines) <= _SHORT_FILE or rows <= _FEW_ROWS
+    has_little = _has_little(step.line)
     for rule, token in zip(_RULES, _meant_by(step), strict=True):
         is_doubted = rule is _known_line and chances.get(token, 0) < _LEAST_FOR_LINE
         if token and token in chances and (has_little or rule in _SURE_RULES) and not is_doubted:
             return token
     return ""
+
+
+def name_meant(step: Step, chances: Mapping[str, float]) -> str:
+    """Without a model, and with little text: the only name that begins so, if it is likely."""
+    token = _only_name(step) if _has_little(step.line) else ""
+    return token if token and chances.get(token, 0) >= _LEAST_FOR_NAME else ""
+
+
+def _has_little(line: Line) -> bool:
+    rows = len(line.nearby.rows) + len(line.related.rows)
+    return len(line.lines) <= _SHORT_FILE or rows <= _FEW_ROWS
 
 
 def _meant_by(step: Step) -> list[str]:
