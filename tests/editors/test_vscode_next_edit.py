@@ -16,8 +16,9 @@ pytestmark = pytest.mark.timeout(600)  # the first test also starts the window
 WIDE = ", ".join(f"column_{n}" for n in range(20))
 MORE_FILES = {
     "checks.py": "".join(f"expect(merge('/book', '/{n}')).toBe('/book/{n}')\n" for n in range(20)),
+    ".vscode/menu.code-snippets": '{"matcher": {"prefix": "toEqual", "body": "toEqual"}}',
     "sizes.py": "def size(): ...\n\n\n" + "".join(f"box_{n} = size()\n" for n in range(6)),
-    "wide.py": f"def weight(): ...\n\n\nrow = [{WIDE}, weight()]\n",
+    "wide.py": f"def weight(): ...\n\n\nrow = [{WIDE}, weight()]\nlast = {WIDE}, {WIDE}, weight\n",
     "long.py": "import os\n\n" + "".join(f"value_{n} = {n}\n" for n in range(120)),
     "quiet.py": "def depth(): ...\n\n\nfirst = depth()\n",
 }
@@ -25,7 +26,7 @@ MORE_FILES = {
 IS_DIFF_IN_VIEW = """(lines, text) => {
     const edge = lines.closest('.editor-scrollable').getBoundingClientRect();
     return [...lines.querySelectorAll('span')]
-        .filter(span => getComputedStyle(span, '::after').content === `"${text}"`)
+        .filter(span => getComputedStyle(span, '::before').content === `"${text}"`)
         .map(span => span.getBoundingClientRect())
         .some(box => edge.left <= box.left && box.right <= edge.right);
 }"""
@@ -83,7 +84,9 @@ def test_a_rename_goes_on_into_another_file(code):
 def test_quick_tabs_make_a_whole_series_and_type_no_white_space(code):
     retype(code, "checks.py", 29, 4, "toEqual")
     code.draws('"toEqual""Tab"')
-    code.tap("Tab", 18)
+    code.keys.press("Control+Space")  # as when one types, the menu has the word, and the first Tab
+    expect(code.page.locator(".suggest-widget.visible .focused")).to_contain_text("toEqual")
+    code.tap("Tab", 19)
     code.keys.press("Tab")
     code.keys.press("Tab")  # one too many
     wanted = MORE_FILES["checks.py"].replace("toBe", "toEqual")
@@ -92,7 +95,7 @@ def test_quick_tabs_make_a_whole_series_and_type_no_white_space(code):
     eventually(lambda: not code.drawn(), code.drawn)  # the series is over, and Tab indents again
     code.keys.press("Home")
     code.keys.press("Tab")
-    code.saves(code.project / "checks.py", lambda text: text.splitlines()[-1][0].isspace())
+    code.saves(code.project / "checks.py", lambda text: text.splitlines()[19][0].isspace())
 
 
 def test_escape_and_undo_each_leave_out_one_line(code):
@@ -115,6 +118,7 @@ def test_an_edit_past_the_right_edge_is_shown_before_it_is_made(code):
     expect(code.text).to_contain_text("weight()]")
     code.keys.press("Tab")
     expect(code.text).to_contain_text("mass_in_kilograms()]")
+    eventually(lambda: code.text.evaluate(IS_DIFF_IN_VIEW, "mass_in_kilograms"), code.drawn)
 
 
 def test_after_an_import_the_cursor_is_where_it_was(code):

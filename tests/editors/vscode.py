@@ -193,7 +193,7 @@ class Code:
     def drawn(self):
         """The diff and the hints of a next edit."""
         script = """lines => [...lines.querySelectorAll('span')]
-            .map(span => getComputedStyle(span, '::after').content)
+            .flatMap(span => ['::before', '::after'].map(at => getComputedStyle(span, at).content))
             .filter(text => text.startsWith('"')).join('')"""
         return self.text.evaluate(script).replace("\xa0", " ")
 

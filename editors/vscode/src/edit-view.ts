@@ -17,39 +17,48 @@ const USUAL_WIDTH = 80;
 const color = (name: string) => new vscode.ThemeColor(name);
 
 export class EditView implements vscode.Disposable {
-  private readonly diff = vscode.window.createTextEditorDecorationType({
+  private readonly removed = vscode.window.createTextEditorDecorationType({
     backgroundColor: color("diffEditor.removedTextBackground"),
     textDecoration: "line-through",
-    after: { backgroundColor: color("diffEditor.insertedTextBackground"), color: color("editor.foreground") },
+  });
+  private readonly added = vscode.window.createTextEditorDecorationType({
+    before: { backgroundColor: color("diffEditor.insertedTextBackground"), color: color("editor.foreground") },
   });
   private readonly hint = vscode.window.createTextEditorDecorationType({
     after: { color: color("editorGhostText.foreground"), margin: "0 0 0 3ch" },
   });
+  private readonly kinds = [this.removed, this.added, this.hint];
 
   dispose(): void {
-    this.diff.dispose();
-    this.hint.dispose();
+    this.kinds.forEach((kind) => kind.dispose());
   }
 
   clear(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      editor.setDecorations(this.diff, []);
-      editor.setDecorations(this.hint, []);
+      this.kinds.forEach((kind) => editor.setDecorations(kind, []));
     }
   }
 
   showDiff(editor: vscode.TextEditor, edit: Edit): void {
-    // A decoration cannot add a row, so new lines show in this one.
-    editor.setDecorations(this.diff, after(rangeOf(edit), edit.newText.replace(/(\r?\n)+/g, " ⏎ ")));
-    const { end } = editor.document.lineAt(edit.range.start.line).range;
-    editor.setDecorations(this.hint, after(new vscode.Range(end, end), "Tab"));
+    let range = rangeOf(edit);
+    let text = edit.newText.replace(/(\r?\n)+/g, " ⏎ "); // a decoration cannot add a row
+    const { end } = editor.document.lineAt(range.start).range;
+    // VS Code scrolls no further than a line's last character, so there the new text goes first.
+    const goesFirst = range.end.isEqual(end) && end.character > 0 && end.character + text.length > USUAL_WIDTH;
+    if (goesFirst && range.isEmpty) {
+      range = range.with(end.translate(0, -1));
+      text = editor.document.getText(range) + text;
+    }
+    editor.setDecorations(this.removed, [range]);
+    editor.setDecorations(this.added, textAt(goesFirst ? range.start : range.end, "before", text));
+    editor.setDecorations(this.hint, textAt(end, "after", "Tab"));
   }
 
   showHint(editor: vscode.TextEditor, text: string): void {
     const cursor = editor.selection.active;
     const { end } = editor.document.lineAt(cursor.line).range;
     const place = end.character > USUAL_WIDTH ? cursor : end;
-    editor.setDecorations(this.hint, after(new vscode.Range(place, place), text));
+    editor.setDecorations(this.hint, textAt(place, "after", text));
   }
 }
 
@@ -73,10 +82,11 @@ export function isFarAside({ range, newText }: Edit, editor: vscode.TextEditor):
 export function reveal(edit: Edit, editor: vscode.TextEditor): void {
   const { start, end } = rangeOf(edit);
   const { Default, InCenter } = vscode.TextEditorRevealType;
-  // The new text is drawn behind the range, so the character after it must show as well.
-  editor.revealRange(new vscode.Range(start, end.translate(0, 1)), isRowInView(edit, editor) ? Default : InCenter);
+  // The new text is drawn beside the range, so the characters around it must show as well.
+  const around = new vscode.Range(start.line, Math.max(0, start.character - 2), end.line, end.character + 1);
+  editor.revealRange(around, isRowInView(edit, editor) ? Default : InCenter);
 }
 
-function after(range: vscode.Range, text: string): vscode.DecorationOptions[] {
-  return [{ range, renderOptions: { after: { contentText: text.replace(/[ \t]/g, "\u00a0") } } }];
+function textAt(place: vscode.Position, side: "before" | "after", text: string): vscode.DecorationOptions[] {
+  return [{ range: new vscode.Range(place, place), renderOptions: { [side]: { contentText: text.replace(/[ \t]/g, "\u00a0") } } }];
 }

@@ -16,6 +16,7 @@ const OVERRUN_MS = 1000; // after a series, in which a Tab is one too many
 
 export class NextEdit implements vscode.Disposable {
   private offer?: Edit;
+  private offeredFor?: string; // the text of the active document
   private shownSince?: number; // when the offer's diff was brought into view
   private isSeries = false;
   private isAccepting = false;
@@ -56,6 +57,9 @@ export class NextEdit implements vscode.Disposable {
     if (!contentChanges.length || !(isActive || (this.offer && isIn(this.offer, document)))) {
       return;
     }
+    if (isActive && this.offer && document.getText() === this.offeredFor) {
+      return; // a Tab in the menu has completed a word that was whole; the next Tab is for the offer
+    }
     if (isActive && this.isSeries && (this.isAccepting || reason === vscode.TextDocumentChangeReason.Undo)) {
       return this.goOn();
     }
@@ -82,6 +86,7 @@ export class NextEdit implements vscode.Disposable {
     const result = place && (await this.server.execute<{ edits: Edit[] }>("ifly.nextEdit", argument).catch(() => undefined));
     if (turn === this.turn) {
       [this.offer, this.asking] = [result?.edits[0], undefined];
+      this.offeredFor = this.offer && activeEditor()?.document.getText();
       this.endSoon();
       this.draw();
     }
@@ -105,7 +110,7 @@ export class NextEdit implements vscode.Disposable {
   private forget(): void {
     clearTimeout(this.timer);
     this.turn++;
-    this.offer = this.shownSince = this.asking = undefined;
+    this.offer = this.offeredFor = this.shownSince = this.asking = undefined;
   }
 
   private stop(): void {
