@@ -12,10 +12,10 @@ from typing import Any
 from msgspec.structs import fields
 
 from ifly_ls import __version__
-from ifly_ls.cli.shell import LINE_END, Shell, print_json, root_of, warn
+from ifly_ls.cli.shell import Shell, print_json, root_of, warn
 from ifly_ls.core.errors import IflyError, InputError
-from ifly_ls.core.positions import Encoding, Position, Range
-from ifly_ls.core.records import Record, parse, plain
+from ifly_ls.core.positions import LINE_END, Encoding, Position, Range, text_in
+from ifly_ls.core.records import Record, nearest, parse, plain
 from ifly_ls.core.settings import Budget, Format, Positive
 from ifly_ls.core.text import decode
 from ifly_ls.core.uris import canonical
@@ -34,6 +34,8 @@ class Line(Record, frozen=True):
     end_line: Positive | None = None
     end_column: Positive | None = None
     exclude: tuple[str, ...] | None = None
+    id: Any = None
+    metadata: Any = None
 
 
 def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
@@ -45,10 +47,10 @@ def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
         for number, text in enumerate(_read(options.batch).split("\n"), start=1):
             if not text.strip():
                 continue
-            identity = None
+            echoed: dict[str, Any] = {"id": None}
             try:
                 entry = _entry(text, number)
-                identity = entry.get("id")
+                echoed |= {key: entry[key] for key in ("id", "metadata") if key in entry}
                 line = _line(entry)
                 root = root_of(line.root or options.root)
                 if shell is None or shell.root != root:
@@ -60,7 +62,7 @@ def run_batch(options: Namespace, command: str, **arguments: Any) -> int:
             except Exception as error:  # the run goes on, whatever one line holds
                 cause = str(error) if isinstance(error, IflyError | OSError) else repr(error)
                 result, failures = {"error": cause}, failures + 1
-            print_json(plain({"id": identity} | result))
+            print_json(plain(echoed | result))
     if failures:
         warn(f"{failures} of the batch's lines failed; each says why.")
     return 2 if failures else 0
@@ -84,12 +86,12 @@ def _entry(text: str, number: int) -> dict[str, Any]:
 
 
 def _line(entry: dict[str, Any]) -> Line:
-    """Other keys are the evaluation's own, but a misspelt `endLine` would show it its answer."""
-    known = {field.encode_name.lower(): field.encode_name for field in fields(Line)}
+    """A misspelt `exclude` that was ignored would show an evaluation its answer."""
+    known = [field.encode_name for field in fields(Line)]
     for key in entry:
-        meant = known.get(key.lower().replace("_", "").replace("-", ""), key)
-        if meant not in entry:
-            raise InputError(f"{key}: no such key; did you mean {meant}?")
+        if key not in known:
+            advice = f"did you mean {nearest(key, known)}? Fields of your own go into metadata."
+            raise InputError(f"{key}: no such field; {advice}")
     # pandas writes a column of whole numbers as 3.0 once it has a gap.
     whole = {k: int(v) for k, v in entry.items() if isinstance(v, float) and v.is_integer()}
     return parse(entry | whole, Line)
@@ -101,6 +103,7 @@ def _answer(shell: Shell, line: Line, command: str, arguments: dict[str, Any]) -
     document = now.read(uri) if line.text is None else now.placed(Document.of(uri, line.text))
     cursor = Position(line.line - 1, (line.column or LINE_END) - 1)
     cursor = Encoding.UTF32.from_client(document.lines, cursor)
+    cut = ""
     if line.end_line or line.end_column:
         end = Position((line.end_line or line.line) - 1, (line.end_column or LINE_END) - 1)
         if end < cursor:
@@ -110,6 +113,7 @@ def _answer(shell: Shell, line: Line, command: str, arguments: dict[str, Any]) -
                 "endLine: nothing is cut out, so the answer would be seen; "
                 "without `column` the cursor is at the end of its line."
             )
+        cut = text_in(document.lines, Range(cursor, document.clamped(end)))
         document = document.edited(Range(cursor, end), "", 1)
 
     snapshot = shell.snapshot().with_document(document)
@@ -129,7 +133,7 @@ def _answer(shell: Shell, line: Line, command: str, arguments: dict[str, Any]) -
         shell.session.configure([{"completion": {"format": line.format}}])
         snapshot = replace(snapshot, settings=shell.session.settings)
     result: dict[str, Any] = shell.execute(command, argument, snapshot=snapshot)
-    return result
+    return result | {"cutText": cut}
 
 
 def _from_root(glob: str, root: Path) -> str:

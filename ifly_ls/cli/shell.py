@@ -14,7 +14,7 @@ from ifly_ls.cli.progress import ProgressBar
 from ifly_ls.commands.session import Session
 from ifly_ls.commands.table import Call, execute, named
 from ifly_ls.core.errors import InputError
-from ifly_ls.core.positions import Encoding
+from ifly_ls.core.positions import LINE_END, Encoding
 from ifly_ls.workspace import git
 from ifly_ls.workspace.embedder import has_vectors
 from ifly_ls.workspace.snapshot import Snapshot
@@ -22,7 +22,6 @@ from ifly_ls.workspace.snapshot import Snapshot
 _PLACE = re.compile(r"(.+?):(\d{1,18})(?::(\d{1,18}))?", re.DOTALL)
 _BARE_CONTROL = re.compile("[\x7f-\x9f]")  # the control characters that JSON need not escape
 _ROWS = re.compile(r"(?::\d+(?:-\d+)?){1,2}$")
-LINE_END = 1 << 30
 
 
 def add_common(parser: ArgumentParser) -> None:

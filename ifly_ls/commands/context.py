@@ -19,6 +19,7 @@ class Snippet(Record, frozen=True):
     start_row: int
     end_row: int
     score: float
+    text: str
 
 
 class Context(Record, frozen=True):
@@ -55,7 +56,9 @@ def context(call: Call, arguments: ContextArguments) -> Context:
         imports=prompt.imports,
         similar_str=prompt.similar,
         snippets=[
-            Snippet(e.path, e.first + 1, e.first + len(e.lines), round(e.score, 4))
+            Snippet(
+                e.path, e.first + 1, e.first + len(e.lines), round(e.score, 4), "\n".join(e.lines)
+            )
             for e in prompt.excerpts
         ],
         cached=prompt.cached,

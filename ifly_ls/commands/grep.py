@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from ifly_ls.commands.filtering import filters_of, note_if_nothing_passes
 from ifly_ls.commands.matches import Page, Paging, Places, RowMatch
@@ -21,14 +22,16 @@ from ifly_ls.syntax.notebooks import cell_at
 from ifly_ls.workspace.blocks import Block
 from ifly_ls.workspace.unindexed import Unindexed, unindexed
 
+_MOST_CONTEXT = 100
 _MARGIN = 100  # characters on each side of the match in a row that is cut
 
 
 class GrepArguments(Paging, frozen=True):
     pattern: str
-    regex: Annotated[bool, Meta(description="The pattern has RE2's syntax.")] = False
+    regex: Annotated[bool, Meta(description="As ripgrep reads one.")] = False
     word: Annotated[bool, Meta(description="Match whole words only.")] = False
     ignore_case: bool = False
+    context: Annotated[int, Meta(ge=0, le=_MOST_CONTEXT, description="Rows around a match.")] = 0
 
 
 class GrepPage(Page, frozen=True):
@@ -59,7 +62,8 @@ def grep(call: Call, arguments: GrepArguments) -> GrepPage:
             try:
                 for block, row, line in _rows(entry, pattern, deadline, call.view.is_own):
                     if arguments.start <= total < end:
-                        matches.append(_cut(call, entry, block, row, line, *pattern.span(line)))
+                        match = _cut(call, entry, block, row, line, *pattern.span(line))
+                        matches.append(_with_context(call, match, block, row, arguments.context))
                     total += 1
             except Skipped as reason:
                 unread[str(reason).partition(":")[0]] += 1
@@ -68,7 +72,7 @@ def grep(call: Call, arguments: GrepArguments) -> GrepPage:
             for row in rows[max(arguments.start - total, 0) : max(end - total, 0)]:
                 shown.add((source.index, file))
                 span = pattern.span(places.line(source, file, row))
-                matches.append(places.match(source, file, row, *span))
+                matches.append(places.match(source, file, row, *span, arguments.context))
             total += len(rows)
         files += total > earlier
     if call.view.hide_stale(shown):
@@ -129,3 +133,11 @@ def _cut(
     row, column = block.first + row, width(line[:first])
     span = Range(Position(row, column), Position(row, column + width(line[first:end])))
     return RowMatch(file.path, file.uri, row + 1, span, text, "", cell, column - width(before))
+
+
+def _with_context(call: Call, match: RowMatch, block: Block, row: int, context: int) -> RowMatch:
+    if not context:
+        return match
+    rows, at = block.around(row, context, hides=not call.view.is_own)
+    rows = [line[:LONG_LINE] + "…" * (len(line) > LONG_LINE) for line in rows]
+    return replace(match, before=rows[:at], after=rows[at + 1 :])

@@ -1,5 +1,8 @@
 """Rows of files as grep and references give them, a page at a time."""
 
+from msgspec.structs import replace
+
+from ifly_ls.commands.definitions import Defined
 from ifly_ls.commands.filtering import Filtered
 from ifly_ls.commands.table import Call
 from ifly_ls.core.positions import Position, Range
@@ -7,6 +10,7 @@ from ifly_ls.core.records import Record
 from ifly_ls.core.settings import Positive
 from ifly_ls.search.engine import SearchSource
 from ifly_ls.syntax.notebooks import cell_at
+from ifly_ls.syntax.outline import Symbol
 
 
 class Paging(Filtered, frozen=True, kw_only=True):
@@ -27,6 +31,9 @@ class RowMatch(Record, frozen=True, omit_defaults=True):
     symbol: str
     cell: int | None  # in a notebook, from 1
     text_start: int = 0  # the column of `text`, where it is only part of the row
+    before: list[str] | None = None  # the rows around it, if they were asked for
+    after: list[str] | None = None
+    signature: str | None = None  # of a library's definition, which an agent cannot open
 
 
 class Page(Record, frozen=True, kw_only=True):
@@ -52,14 +59,33 @@ class Places:
             self._names = [""] * len(self._lines)
             for symbol in source.index.outline(file).symbols:  # inner ones come later
                 rows = slice(symbol.span[0], symbol.span[2] + 1)
-                name = f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name
                 if symbol.body or not self._names[symbol.span[0]]:
-                    self._names[rows] = [name] * len(self._names[rows])
+                    self._names[rows] = [qualified(symbol)] * len(self._names[rows])
         return self._lines[row]
 
-    def match(self, source: SearchSource, file: int, row: int, first: int, end: int) -> RowMatch:
+    def match(
+        self, source: SearchSource, file: int, row: int, first: int, end: int, context: int = 0
+    ) -> RowMatch:
         line = self.line(source, file, row)
         span = Range(Position(row, first), Position(row, end))
         span = self._encoding.range_to_client(self._lines, span)
         cell = cell_at(self._path, self._lines, row)
-        return RowMatch(self._path, self._uri, row + 1, span, line, self._names[row], cell)
+        match = RowMatch(self._path, self._uri, row + 1, span, line, self._names[row], cell)
+        if not context:
+            return match
+        last = len(self._lines) - (not self._lines[-1])  # nothing follows the last line end
+        before = self._lines[max(row - context, 0) : row]
+        after = self._lines[row + 1 : min(row + 1 + context, last)]
+        return replace(match, before=list(before), after=list(after))
+
+    def declared(self, defined: Defined) -> RowMatch:
+        symbol, line = defined.symbol, defined.lines[defined.symbol.row]
+        row, column = symbol.row, max(line.find(symbol.name), 0)
+        span = Range(Position(row, column), Position(row, column + len(symbol.name)))
+        span, name = self._encoding.range_to_client(defined.lines, span), qualified(symbol)
+        match = RowMatch(defined.path, defined.uri, row + 1, span, line, name, None)
+        return replace(match, signature=symbol.signature)
+
+
+def qualified(symbol: Symbol) -> str:
+    return f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name

@@ -1,12 +1,18 @@
-"""A file's text, from the workspace or from an added repository."""
+"""A file's text, a folder's entries or a definition."""
 
 import os
 import sys
 from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from ifly_ls.catalog.records import ALL, CODE, file_uri, split_file_uri
+from ifly_ls.commands.definitions import Defined, in_libraries, in_project
+from ifly_ls.commands.matches import qualified
 from ifly_ls.commands.repositories import locate
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import InputError
@@ -14,10 +20,12 @@ from ifly_ls.core.files import Skipped
 from ifly_ls.core.records import Record
 from ifly_ls.core.settings import Positive
 from ifly_ls.core.uris import canonical, path_of
+from ifly_ls.search.references import split_symbol, target_named
 from ifly_ls.syntax.catalogue import language_of
 from ifly_ls.workspace.blocks import BLOCK, Block, blocks_of
 from ifly_ls.workspace.document import LARGEST_FILE, Document
 
+_MOST_NAMESAKES = 10
 _MOST_FOR_AGENTS = 5000  # rows: more than an answer has room for
 
 
@@ -27,6 +35,7 @@ class ReadArguments(Record, frozen=True):
     end_row: Positive | None = None
     repo: str = ""
     file_path: str = ""
+    symbol: Annotated[str, Meta(description="In place of uri: a name, or Type.name.")] = ""
 
 
 class FileText(Record, frozen=True):
@@ -38,17 +47,23 @@ class FileText(Record, frozen=True):
     start_row: int = 1
     end_row: int = 0
     total_rows: int = 0
+    notices: tuple[str, ...] = ()
 
 
 @command("ifly.read", ReadArguments, bare="uri")
 def read(call: Call, arguments: ReadArguments) -> FileText:
-    """A file's text, or its rows from `startRow` to `endRow`, which count from 1."""
+    """A file's text, or its rows from `startRow` to `endRow`, which count from 1; a folder's
+    entries; or the definition of a `symbol`, in the project or in a library that it imports."""
+    if arguments.symbol:
+        return _definition(call, arguments)
     if arguments.repo and arguments.file_path:
         file = _stored(call, arguments.repo, arguments.file_path, is_named=True)
     elif arguments.uri.startswith("ifly:"):
         file = _stored(call, *split_file_uri(arguments.uri), is_named=False)
     elif not arguments.uri:
-        raise InputError("uri: it is missing.")
+        raise InputError("uri: it is missing; give it, or a symbol.")
+    elif (place := path_of(arguments.uri)) and os.path.isdir(place):  # noqa: PTH112
+        file = _entries(call, place)
     elif large := _large(call, arguments):
         return large
     else:
@@ -109,3 +124,47 @@ def _in_workspace(call: Call, uri: str) -> FileText:
         raise InputError(f"uri: {uri} is in no workspace folder.")
     call.view.shared(document)  # a withheld file is refused to everyone
     return FileText(document.text, document.language, path, folder.repository.name, document.uri)
+
+
+def _entries(call: Call, place: Path) -> FileText:
+    """As the index knows them, so without what is ignored. Folders end with a slash."""
+    uri = canonical(place.as_uri())
+    folder, path = call.snapshot.place_of(canonical((place / "entry").as_uri()))
+    if not folder:
+        raise InputError(f"uri: {uri} is in no workspace folder.")
+    prefix = path.removesuffix("entry")
+    paths = (file.path for _, file in call.view.source(folder).index.files())
+    names = {"".join(p[len(prefix) :].partition("/")[:2]) for p in paths if p.startswith(prefix)}
+    if not names:
+        raise InputError(f"uri: the folder {prefix or '.'} is empty, or all in it is ignored.")
+    text = "".join(f"{name}\n" for name in sorted(names))
+    return FileText(text, "text", prefix or "./", folder.repository.name, uri)
+
+
+def _definition(call: Call, arguments: ReadArguments) -> FileText:
+    """With its comments. Of several, the first with a body in the product's own code."""
+    owner, name = split_symbol(arguments.symbol)
+    sources = call.view.sources_to_show
+    found = [
+        d for s in sources for d in in_project(s, target_named(s.index, owner, name).definitions)
+    ]
+    found = found or [
+        each for source in sources for each in in_libraries(call, source, owner, name)
+    ]
+    if arguments.uri:
+        found = [each for each in found if canonical(each.uri) == canonical(arguments.uri)]
+    if not found:
+        raise InputError(f"symbol: no definition of {arguments.symbol} was found.")
+    best, *others = sorted(found, key=_rank)
+    listed = (f"{qualified(d.symbol)} at {d.path}:{d.symbol.row + 1}" for d in others)
+    more = f" and {len(others) - _MOST_NAMESAKES:,} more" * (len(others) > _MOST_NAMESAKES)
+    notices = [f"Also defined: {', '.join(islice(listed, _MOST_NAMESAKES))}{more}."] * bool(others)
+    text, repository = "\n".join(best.lines), best.source.repository.name
+    file = FileText(text, best.language, best.path, repository, best.uri, notices=tuple(notices))
+    first, last = best.symbol.top + 1, best.symbol.span[2] + 1
+    rows = ReadArguments("", arguments.start_row or first, arguments.end_row or last)
+    return _rows(file, [Block(best.path, text)], rows, hides=False)
+
+
+def _rank(defined: Defined) -> tuple[int, bool, bool]:
+    return defined.role, not defined.symbol.body, bool(defined.symbol.owner)

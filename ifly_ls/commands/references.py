@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 from msgspec.structs import astuple
 
+from ifly_ls.commands.definitions import Defined, in_libraries, in_library_at
 from ifly_ls.commands.filtering import filters_of, note_if_nothing_passes
 from ifly_ls.commands.matches import Page, Paging, Places, RowMatch
 from ifly_ls.commands.table import Call, command
@@ -20,6 +21,7 @@ from ifly_ls.search.references import files_with, split_symbol, target_named
 from ifly_ls.syntax import reading
 from ifly_ls.syntax import references as finder
 from ifly_ls.syntax.references import Target, Use, UseKind
+from ifly_ls.workspace.document import Document
 
 
 class ReferencesArguments(Paging, frozen=True):
@@ -70,7 +72,8 @@ def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
         return references(call, arguments)
     if not found:
         note_if_nothing_passes(call, filters, [source for source, _ in targets])
-    if targets and not defined:
+    installed = [] if defined else _installed(call, arguments, targets)
+    if targets and not (defined or installed):
         name = targets[0][1].name
         outcome = f", so every use of {name} is listed as possible" if found else ""
         call.view.notice(f"No definition of {arguments.symbol or name} was found{outcome}.")
@@ -82,7 +85,7 @@ def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
         return maker.match(each.source, each.file, row, column, column + len(name))
 
     return ReferencePage(
-        list(map(match, defined)),
+        [*map(match, defined), *map(maker.declared, installed)],
         list(map(match, heirs)),
         [
             Reference(*astuple(match(each)), kind=each.use.kind, sure=each.use.sure)
@@ -109,6 +112,29 @@ def _rows(source: SearchSource, target: Target, filters: Filters, deadline: Dead
     return list(rows.values())
 
 
+def _installed(
+    call: Call, arguments: ReferencesArguments, targets: list[tuple[SearchSource, Target]]
+) -> list[Defined]:
+    if arguments.symbol:
+        owner, name = split_symbol(arguments.symbol)
+        return next(filter(None, (in_libraries(call, s, owner, name) for s, _ in targets)), [])
+    document, path, at = _place(call, arguments)
+    for source, _ in targets:
+        if source.index.find(path, document.digest) is not None:
+            code = source.index.codebase.code(path)
+            if span := code.name_at(code.offset(*at)):
+                return in_library_at(call, source, path, span[0])
+    return []
+
+
+def _place(call: Call, arguments: ReferencesArguments) -> tuple[Document, str, tuple[int, int]]:
+    if not (arguments.uri and arguments.position):
+        raise InputError("symbol: give a name, or else uri and position.")
+    document = call.view.document(arguments.uri)
+    at = call.encoding.from_client(document.lines, arguments.position)
+    return document, call.snapshot.place(document)[1], (at.line, at.character)
+
+
 def _origins(source: SearchSource, arguments: ReferencesArguments) -> list[Use]:
     """Where a name that no line defines is generated from."""
     owner, name = split_symbol(arguments.symbol) if arguments.symbol else ("", "")
@@ -123,21 +149,18 @@ def _targets(call: Call, arguments: ReferencesArguments) -> Iterator[tuple[Searc
         # Folders are separate projects, so one that lacks the definition has only namesakes.
         yield from [each for each in found if each[1].definitions] or found
         return
-    if not (arguments.uri and arguments.position):
-        raise InputError("symbol: give a name, or else uri and position.")
-    document = call.view.document(arguments.uri)
-    at = call.encoding.from_client(document.lines, arguments.position)
-    folder, path = call.snapshot.place(document)
+    document, path, (row, column) = _place(call, arguments)
+    folder, _ = call.snapshot.place(document)
     for source in call.view.sources_to_show:
         if folder and source.repository.id != folder.repository.id:
             continue
         index = source.index
         if index.find(path, document.digest) is not None:
             code = index.codebase.code(path)
-            target = finder.target_at(index.codebase, path, code.offset(at.line, at.character))
+            target = finder.target_at(index.codebase, path, code.offset(row, column))
         else:
-            code = reading.read(document.lines[at.line], document.language)
-            span = code.name_at(at.character)
+            code = reading.read(document.lines[row], document.language)
+            span = code.name_at(column)
             target = Target(code.raw[slice(*span)]) if span else None
         if target is None:
             raise InputError("position: there is no name there.")

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from ifly_ls.core.errors import InputError
 
+LINE_END = 1 << 30  # as a character, past the end of any line
 Count = Annotated[int, Meta(ge=0)]
 
 

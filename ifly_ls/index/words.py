@@ -76,7 +76,9 @@ def words_of(name: str) -> tuple[str, ...]:
         if run:
             words += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
         elif part.isascii():
-            words += WORD.findall(part)
+            words += (found := WORD.findall(part))
+            if found[1:] and not name.isascii():  # `OAuth认证` is no term as a whole, so `OAuth` is
+                words.append(part)
         else:
             humps = [i for i in range(1, len(part)) if part[i].isupper() and part[i - 1].islower()]
             words += [part[first:end] for first, end in pairwise([0, *humps, len(part)])]
@@ -106,7 +108,7 @@ def term_keys(words: list[str]) -> Array:
 
 def whole(name: str) -> str:
     """A name as one word, the same for `max_size` and `MaxSize`."""
-    return name.replace("_", "").lower()
+    return normalized(name).replace("_", "").lower()
 
 
 def short_keys(terms: Array) -> Array:

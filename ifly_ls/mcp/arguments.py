@@ -4,6 +4,33 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import LINE_END
+from ifly_ls.core.records import Record, parse
+from ifly_ls.core.settings import Positive
+
+ROW_AND_COLUMN = {
+    "row": {"type": "integer", "minimum": 1, "description": "From 1, as answers print it."},
+    "column": {"type": "integer", "minimum": 1, "description": "From 1; else the row's end."},
+}
+
+
+class _Place(Record, frozen=True):
+    row: Positive
+    column: Positive = LINE_END
+
+
+def with_position(arguments: dict[str, Any]) -> dict[str, Any]:
+    """`row` and `column` made a `position`, which counts from 0."""
+    given = {key: arguments[key] for key in ROW_AND_COLUMN if arguments.get(key) is not None}
+    others = {key: value for key, value in arguments.items() if key not in ROW_AND_COLUMN}
+    if not given:
+        return others
+    if others.get("position") is not None:
+        raise InputError("position: give it, or row and column, but not both.")
+    place = parse(given, _Place)
+    return others | {"position": {"line": place.row - 1, "character": place.column - 1}}
+
 
 def coerced(value: Any, schema: dict[str, Any]) -> Any:
     """Anything else is left as it is, for the command to refuse by the field's name."""

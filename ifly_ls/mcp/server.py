@@ -20,7 +20,7 @@ from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import IflyError, InputError
 from ifly_ls.core.records import nearest
 from ifly_ls.core.text import printable
-from ifly_ls.mcp.arguments import coerced
+from ifly_ls.mcp.arguments import ROW_AND_COLUMN, coerced, with_position
 from ifly_ls.mcp.confinement import confined
 from ifly_ls.mcp.tools import LONGEST_ANSWER, TOOLS
 
@@ -28,7 +28,8 @@ _INDEX_SECONDS = 30  # an agent would rather wait than miss something, but its c
 _INSTRUCTIONS = (
     "Knows the repository at {root}, as it is on disk at each call. Start with `map`. Use `search` "
     "when you can describe code but not name it, `grep` for every row with some text, "
-    "`references` for a name's callers, `outline` and `read` for a file, and `knowledge` for "
+    "`references` for a name's callers, `outline` for a file, `read` for a file, a folder or a "
+    "definition, and `knowledge` for "
     "questions that span code, documents and database schemas. "
     f"An answer has at most {LONGEST_ANSWER:,} characters, and says how to get the rest."
 )
@@ -82,6 +83,9 @@ def _described(name: str) -> types.Tool:
     schema = inlined(definitions[command.arguments.__name__])
     if TOOLS[name].show_locations:
         schema["properties"]["locationsOnly"] = _LOCATIONS_ONLY
+    if "position" in schema["properties"]:
+        schema["properties"] |= ROW_AND_COLUMN
+        schema["required"] = [field for field in schema["required"] if field != "position"]
     return types.Tool(
         name=name,
         description=(inspect.getdoc(command.run) or "") + TOOLS[name].hint,
@@ -96,6 +100,8 @@ def _answer(
     if name not in TOOLS:
         raise InputError(f"There is no tool {name}; did you mean {nearest(name, TOOLS)}?")
     tool, arguments = TOOLS[name], coerced(arguments, _described(name).input_schema)
+    if "position" in _described(name).input_schema["properties"]:
+        arguments = with_position(arguments)
     locations_only = arguments.pop("locationsOnly", None) if tool.show_locations else None
     if not isinstance(locations_only, bool | None):
         raise InputError("locationsOnly: expected true or false.")

@@ -5,6 +5,7 @@ from itertools import groupby, starmap
 from typing import Any, NamedTuple
 
 from ifly_ls.commands import reference_groups
+from ifly_ls.commands.context_rows import with_context
 from ifly_ls.knowledge.templates import fenced
 from ifly_ls.search.preview import clipped, preview
 
@@ -15,7 +16,8 @@ _PREVIEW_ROWS = (14, 8, 4, 1)  # per hit; the most with which a page fits
 _MOST_DECLARATIONS = 20  # of definitions, and of implementations
 _READ_WIDTH = 2000  # characters of one row
 _URI = " `uri` may be a path relative to the root."
-_POSITIONS = " Lines and characters count from 0."
+_RANGE = " A range's lines and characters count from 0."
+_POSITIONS = " Give `row` and `column`, from 1, or else `position`, from 0."
 
 Result = dict[str, Any]
 
@@ -90,9 +92,21 @@ def _rows(matches: list[Result]) -> str:
             lines += [f" in {clipped(symbol)}"] if symbol else []
             for match in inside:
                 column = match["range"]["start"]["character"] - match.get("textStart", 0)
-                text = clipped(match["text"], column).strip()
+                text = match.get("signature") or clipped(match["text"], column).strip()
                 kind = f" ({match['kind']})" if match.get("kind", "other") != "other" else ""
                 lines.append(f"{'  ' if symbol else ' '}{match['row']}{kind}: {text}")
+    return "\n".join(lines)
+
+
+def _rows_in_context(matches: list[Result]) -> str:
+    """With their indentation, which the rows around give a meaning."""
+    if "before" not in matches[0]:
+        return _rows(matches)
+    lines = []
+    for path, in_file in groupby(matches, lambda match: match["filePath"]):
+        lines.append(path)
+        for row, text, match in with_context(in_file):
+            lines.append(f" {row}{':' if match else '-'} {clipped(text)}" if row else " --")
     return "\n".join(lines)
 
 
@@ -173,7 +187,7 @@ TOOLS = {
         ' A bug report or stack trace will do. `repoIds: ["*"]` reaches added repositories too.',
         show_locations=_hit_locations,
     ),
-    "grep": Tool(_matches(_rows), show_locations=_matches(_row_locations)),
+    "grep": Tool(_matches(_rows_in_context), show_locations=_matches(_row_locations)),
     "references": Tool(
         _references(_rows), _URI + _POSITIONS, show_locations=_references(_row_locations)
     ),
@@ -182,8 +196,8 @@ TOOLS = {
     ),
     "read": Tool(_file, _URI),
     "outline": Tool(_outline, _URI, "Use `grep` with this file as `paths`, or `read`."),
-    "similar": Tool(_hits, _URI + _POSITIONS, show_locations=_hit_locations),
+    "similar": Tool(_hits, _URI + _RANGE, show_locations=_hit_locations),
     "context": Tool(_prompt, _URI + _POSITIONS, "Give a smaller `budget`."),
-    "knowledge": Tool(_prompt, _URI + _POSITIONS, "Name fewer `sources`, or `read` the files."),
+    "knowledge": Tool(_prompt, _URI + _RANGE, "Name fewer `sources`, or `read` the files."),
     "knowledgeList": Tool(_collections, rest="`search` with `repoIds` reaches them all."),
 }

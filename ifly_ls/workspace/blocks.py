@@ -44,6 +44,16 @@ class Block:
         start, stop = len(above) + start, len(above) + min(stop, len(self.rows))
         return hide_rows([*above, *self.rows, *below], start, stop, self.path)
 
+    def around(self, row: int, count: int, hides: bool) -> tuple[list[str], int]:
+        """One of its rows, with so many on each side in whichever block, and its place there."""
+        block = self
+        if not count <= row < len(self.rows) - count:
+            earlier, text = self.above.count("\n"), self.above + self.text + self.below
+            block = Block(self.path, text, self.first - earlier, header=self.header)
+            row += earlier
+        start, stop = max(row - count, 0), row + count + 1
+        return block.shared(start, stop) if hides else block.rows[start:stop], row - start
+
 
 def blocks_of(root: Path, path: str, encoding: str) -> Iterator[Block]:
     """Raises Skipped for what is no text, or a credential file."""

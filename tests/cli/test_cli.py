@@ -86,11 +86,12 @@ def test_a_batch_cannot_see_its_answers_and_goes_on_after_a_bad_line(root, tmp_p
     hole = {"path": "a.py", "line": 3, "column": 1, "endLine": 3}
     lines = [
         hole | {"exclude": ["b.py"]},
-        hole | {"answer": "the evaluation's own key"},
+        hole | {"metadata": {"task": [1, "汉"]}},
         {"path": "a.py", "line": 1, "text": "汉 = 1\r\n", "exclude": ["b.py"]},
         {"path": "a.py", "line": 3, "end_line": 3},
         {"path": "missing.py", "line": 1},
         {"path": "a.py", "line": 0},
+        hole | {"exlude": ["b.py"]},
         hole | {"exclude": ["b.py"]},
     ]
     text = "".join(
@@ -99,15 +100,21 @@ def test_a_batch_cannot_see_its_answers_and_goes_on_after_a_bad_line(root, tmp_p
     batch = tmp_path_factory.mktemp("batch") / "holes.jsonl"
     batch.write_bytes(f"{text}\r\n{{broken".encode("utf-16"))
     done = cli("context", "--batch", batch, "--root", root)
-    hidden, shown, replaced, *bad, again, broken = map(json.loads, done.stdout.splitlines())
+    hidden, shown, replaced, *bad, misspelt, again, broken = map(
+        json.loads, done.stdout.splitlines()
+    )
+    assert misspelt["error"].startswith("exlude: no such field; did you mean exclude?")
+    assert shown["metadata"] == {"task": [1, "汉"]}
+    assert shown["cutText"] == "    return sealed_answer(wait)"
+    assert any("sealed_answer" in snippet["text"] for snippet in shown["snippets"])
     assert done.returncode == 2
     assert ["sealed_answer" in r["prompt"] for r in (hidden, shown, replaced)] == [
         False,
         True,
         False,
     ]
-    assert replaced["prefixCode"] == "汉 = 1" and again == hidden | {"id": 6}
-    causes = ["did you mean endLine", "unknown document", "line", "Line 9 is not JSON"]
+    assert replaced["prefixCode"] == "汉 = 1" and again == hidden | {"id": 7}
+    causes = ["did you mean endLine", "unknown document", "line", "Line 10 is not JSON"]
     assert all(c in r["error"] for c, r in zip(causes, [*bad, broken], strict=True))
 
 

@@ -6,9 +6,10 @@ from contextlib import asynccontextmanager
 from mcp import Client, StdioServerParameters
 
 from ifly_ls.mcp.tools import LONGEST_ANSWER
+from ifly_ls.workspace.blocks import BLOCK
 from tests.editors.shop import CARRIERS
 from tests.support.git_host import GitHost
-from tests.support.workspace import PROGRAM
+from tests.support.workspace import PROGRAM, write
 
 CURSOR = {"line": 5, "character": 11}
 
@@ -153,3 +154,51 @@ async def test_secrets_and_what_is_outside_the_root_stay_unseen(user):
         assert "query" in await use("search", fails=True, query=[3])
         assert "did you mean search" in await use("serch", fails=True)
         assert "no tool repo.remove" in await use("repo.remove", fails=True, repo="x")
+
+
+async def test_an_agent_needs_no_shell(user):
+    library = """class Session:
+    def send(
+        self, url, retries=3
+    ):
+        return url
+
+    def close(self): ...
+"""
+    main = "import webby\n\n\ndef main():\n    session = webby.Session()\n    session.send('x')\n"
+    packages = ".venv/lib/python3.11/site-packages"
+    files = {".venv/pyvenv.cfg": "", f"{packages}/webby/__init__.py": library, "app/main.py": main}
+    write(user.root, files | {"app/views/home.py": "def main(): ...\n", "app/.env": "A=1\n"})
+    async with agent(user) as (_, use):
+        assert "\n 4- def main():\n 5:     session = webby" in await use(
+            "grep", pattern="Session", context=1
+        )
+        assert "2: main.py\n3: views/\n" in await use("read", uri="app")
+        assert ": app/\n" in await use("read", uri=".")
+        definition = await use("read", symbol="main")
+        assert definition.startswith("app/main.py:4-6 of 6 rows")
+        assert "Also defined: main at app/views/home.py:1." in definition
+
+        for asked in (
+            {"symbol": "Session.send"},
+            {"symbol": "send"},
+            {"uri": "app/main.py", "row": 6, "column": 13},
+        ):
+            found = await use("references", **asked)
+            assert (
+                "webby/__init__.py\n in Session.send\n  2: def send(self, url, retries=3)" in found
+            )
+            assert "No definition" not in found
+        assert "7:     def close(self)" in await use("read", symbol="webby.Session.close")
+        assert "no definition" in await use("read", symbol="Session.open", fails=True)
+        assert "row" in await use("context", uri="app/main.py", row=0, fails=True)
+        assert "session.send('x')" in await use("context", uri="app/main.py", row=6)
+
+
+async def test_rows_around_a_match_cross_blocks_and_hide_credentials(user):
+    filler = "." * 99 + "\n"
+    secret = "password = 'xK9$mQ2vL8pZ'".ljust(150)
+    write(user.root, {"server.txt": f"{filler * (BLOCK // len(filler))}{secret}\nit failed\n"})
+    async with agent(user) as (_, use):
+        found = await use("grep", pattern="it failed", context=2)
+    assert re.search(r"\d- \.+\n \d+- password = '<hidden>' *\n \d+: it failed", found)

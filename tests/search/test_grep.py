@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -77,11 +78,53 @@ def test_a_match_says_where_it_is(ask, root):
 @pytest.mark.parametrize(
     ("pattern", "cause"),
     [("", "empty"), ("a(?=b)", "look-ahead"), (r"(a)\1", "backreferences"), ("a)(b", "RE2"),
-     ("a\nb", "line end"), ("a" * 2001, "2,000"), ("(a{999}){999}", "RE2")],
+     ("a\nb", "line end"), ("a" * 2001, "2,000"), ("(a{999}){999}", "RE2"),
+     (r"a\nb", "line end"), ("[a-z&&[^b]]", "combines classes"), ("a{,3}", "least count")],
 )  # fmt: skip
 def test_refusals(ask, pattern, cause):
     with pytest.raises(InputError, match=f"pattern: .*{cause}"):
         ask("ifly.grep", pattern=pattern, regex=True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "row", "found"),
+    [
+        (r"def \w+\(", "def größe(x):", "def größe("),
+        (r"\b订单\b", "旧订单 订单，", "订单"),
+        (r"\b订单\b", "旧订单", None),
+        (r"\bclose\b", "关闭close", None),
+        (r"\Bclose", "关闭close", "close"),
+        (r"\<foo\>", "<food> foo", "foo"),
+        (r"-\<", "a- -", None),
+        (r"[\u4e00-\u9fa5]+", "x = '订单'", "订单"),
+        (r"[^\W\d]+\s\d", "1 é\u3000٣", "é\u3000٣"),
+        (r"\A\S+\z", "größe", "größe"),
+    ],
+)
+def test_an_expression_means_what_it_does_to_ripgrep(pattern, row, found):
+    pattern = Pattern(pattern, regex=True)
+    assert list(pattern.rows(f"\n{row}\n".encode())) == [1] * bool(found)
+    assert not found or row[slice(*pattern.span(row))] == found
+
+
+WORD_PIECES = ["a", "ö", "订", r"\w", r"\W", r"\b", r"\B", *"+*|.^$"]
+
+
+@given(
+    st.lists(st.sampled_from(WORD_PIECES), min_size=1, max_size=4), st.text("aö订 .", min_size=1)
+)
+def test_words_and_boundaries_agree_with_pythons(pieces, row):
+    with suppress(InputError, re.error):
+        source = "".join(pieces)
+        assert list(Pattern(source, True).rows(row.encode())) == [0] * bool(re.search(source, row))
+
+
+def test_rows_around_a_match(ask, root):
+    first, second = ask("ifly.grep", pattern="close", paths=["*.py"], context=1)["matches"]
+    rows = FILES["src/pool.py"].splitlines()
+    assert (first["before"], first["after"], second["after"]) == (rows[:1], rows[2:], [])
+    printed = cli("grep", "def", "-C", 1, "--root", root, cwd=root / "src").stdout
+    assert printed == f"pool.py-1-{rows[0]}\npool.py:2:{rows[1]}\npool.py-3-{rows[2]}\n"
 
 
 def test_a_search_that_takes_too_long_is_refused(ask, monkeypatch):
@@ -95,7 +138,7 @@ def test_a_filter_that_admits_no_file_is_named(ask):
     assert "No indexed" not in str(ask("ifly.grep", pattern="open", paths=["src"])["notices"])
 
 
-PIECES = r"abc K bca s é | ? * + ( ) (?i) [a|(] . ^ $ {2} {0,1} \. \b \s \x61 \Qa|\E \Q\E".split()  # noqa: SIM905
+PIECES = r"abc K bca s é | ? * + ( ) (?i) [a|(] . ^ $ {2} {0,1} \. \s \x61 \Qa|\E".split()  # noqa: SIM905
 TEXTS = ["abc", "a", "BCA", "bc", "\u212a", "k", "ſ", "s", "É", "é", " ", "|", ".", "\n"]
 
 

@@ -4,8 +4,9 @@ import re
 from argparse import ArgumentParser, Namespace
 
 from ifly_ls.cli import hits
-from ifly_ls.cli.shell import LINE_END, Shell, add_common
+from ifly_ls.cli.shell import Shell, add_common
 from ifly_ls.core.errors import InputError
+from ifly_ls.core.positions import LINE_END
 
 
 def configure(parser: ArgumentParser) -> None:
