@@ -28,7 +28,7 @@ def ids(user):
 
 
 def commits(result):
-    return [item["commit"] for item in result["items"] if item["source"] == "gitHistory"]
+    return [item["commit"] for item in result["items"] if "commit" in item]
 
 
 def notices(result):
@@ -261,3 +261,22 @@ def test_a_small_edit_is_found_beside_megabytes_of_generated_lines(user):
     result = user.knowledge("When was pelican_quota added?", "gitHistory")
     assert commits(result) == [wanted] and "+pelican_quota = 7" in result["prompt"]
     assert "very large commits (3)" in notices(user.knowledge("Why ostrich_tax?", "gitHistory"))
+
+
+def test_a_files_history_follows_renames_and_counts_its_authors(user, ids):
+    user.git("mv", "run.py", "gatekeeper.py")
+    user.git("commit", "-m", "Name it for what it does", "--author", "Mei <mei@example.com>")
+    (user.root / "gatekeeper.py").write_text(RUN.format("", 3))
+    user.git("commit", "-am", "Three at last", "--author", "Mei <mei@example.com>")
+    user.git("mv", "gatekeeper.py", "gate.py")
+    with user.commands() as ifly:
+        here = {"uri": user.uri("gate.py")}
+        for question in ("Who has changed gate.py, and why?", "Who wrote most of this file?"):
+            result = ifly("knowledge", question=question, **here)
+            assert (
+                "Test: 2 of 3 lines; commits: 3\nMei: 1 of 3 lines; commits: 2" in result["prompt"]
+            )
+            assert commits(result)[-3:] == [ids["limit"], ids["sleep"], ids["begin"]]
+            assert result["notices"] == []
+        row = {"start": {"line": 1, "character": 0}, "end": {"line": 2, "character": 0}}
+        assert ids["limit"] in commits(ifly("knowledge", question=SO, range=row, **here))

@@ -7,6 +7,7 @@ import codecs
 import io
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from ifly_ls.workspace import git
 # git takes a larger file for binary. Comparing those would be a third of the time of indexing.
 _LARGEST_COMPARED = "128k"
 _LONGEST_RECORD = 4 << 20  # bytes that are kept of one commit's files and changed lines
+_MOST_OF_A_FILE = 2000  # commits
 _SMALL = ("packedGitWindowSize=8m", "packedGitLimit=32m", "deltaBaseCacheLimit=32m")  # git's memory
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--relative")
 _RAW = re.compile(
@@ -66,7 +68,7 @@ class LineChange(NamedTuple):
 
     commit: str
     path: str
-    rows: list[range]  # from 0, in that commit's version
+    rows: list[range]  # from 0, in that commit's version; none for the whole file
     added: list[str]
 
 
@@ -201,6 +203,31 @@ class Repository:
                     [range(int(first) - 1, int(first) - 1 + int(n)) for first, n in spans],
                     re.findall(r"(?m)^\+(.*)", body),
                 )
+
+    def file_history(self, path: str) -> list[LineChange]:
+        """The commits that changed the last commit's file, under any of its names, newest first."""
+        output = self._text(
+            *("--literal-pathspecs", "log", "--no-show-signature", "--no-notes", "--format=%x01%H"),
+            *("--follow", "--name-only", "-z", *_DIFF, f"--max-count={_MOST_OF_A_FILE}"),
+            *(self.head, "--", path),
+        )
+        found = re.findall(r"\x01(\w+)\0\n([^\0]+)\0", output)
+        return [LineChange(commit, then, [], []) for commit, then in found]
+
+    def committed_as(self, path: str) -> str:
+        """A file's path in the last commit, which an uncommitted `git mv` has left."""
+        return next((c.old_path for c in self.staged(self.head) if c.path == path), path)
+
+    def blame(self, path: str) -> Counter[str]:
+        """How many lines of the last commit's file each author wrote."""
+        options = "--line-porcelain", "--no-textconv", "-w", "--ignore-revs-file="
+        output = git.run(self.root, "blame", *options, self.head, "--", path)
+        return Counter(re.findall(r"(?m)^author (.*)", output.decode(errors="replace")))
+
+    def authors(self, ids: Sequence[str]) -> list[str]:
+        """By the names of `.mailmap`, as in `blame`."""
+        command = "log", "--no-show-signature", "--no-walk=unsorted", "--format=%aN", "--stdin"
+        return git.run(self.root, *command, given=_lines(ids)).decode(errors="replace").splitlines()
 
     def _text(self, *arguments: str, given: bytes = b"") -> str:
         return os.fsdecode(git.run(self.root, *arguments, given=given))

@@ -1,4 +1,4 @@
-"""The commits that answer a question, and those that last changed the selection."""
+"""The commits that answer a question, and those that changed the selection or a file."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,9 +20,11 @@ from ifly_ls.knowledge.git.file_diff import (
 )
 from ifly_ls.knowledge.git.repository import Change, Commit, CommitDiff, LineChange, Repository
 from ifly_ls.knowledge.pieces import Origin, Piece
+from ifly_ls.knowledge.question_kinds import is_general, without
 from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import WELL, coverage
 from ifly_ls.knowledge.request import KnowledgeRequest
+from ifly_ls.knowledge.sources.file_history import PATH, authors, named_files
 from ifly_ls.knowledge.templates import one_line
 from ifly_ls.privacy.credentials import HIDDEN, hide
 from ifly_ls.privacy.files import is_credential_file
@@ -77,17 +79,39 @@ class _History:
         shown = self._read(list(dict.fromkeys(filter(None, named))), {})
         if request.selection:
             shown += self._of_selection()
+        of_files, summaries = self._of_files()
         # Beside a selection, only a name makes the question one about something else.
         is_named = any(name in request.question for name in request.names)
         needs_search = is_named if request.selection else not shown
+        if of_files and is_general(without("this_file", PATH.sub("", request.plain_question))):
+            needs_search = False
         if needs_search:
             found = self._searched()
-            shown += [one for one in found if not shown or one.match >= WELL]
-            if all(one.match < WELL for one in shown):
+            shown += [one for one in found if not (shown or of_files) or one.match >= WELL]
+            if all(one.match < WELL for one in shown + of_files):
                 self._notice("No commit answers the question well.")
+        shown += of_files
         once = {one.commit.id: one for one in reversed(shown)}
         ids = dict.fromkeys(one.commit.id for one in shown)
-        return [_piece(self._folder.root, once[id], rank) for rank, id in enumerate(ids)]
+        commits = [_piece(self._folder.root, once[id], rank) for rank, id in enumerate(ids)]
+        return summaries + commits
+
+    # By a file
+
+    def _of_files(self) -> tuple[list[_Shown], list[Piece]]:
+        """Its newest commits and its first; and its authors."""
+        shown, summaries = [], []
+        for path in named_files(self._request, self._folder):
+            committed_as = self._repository.committed_as(path)
+            if not (traced := self._repository.file_history(committed_as)):
+                self._notice(f"{path} is not committed yet, so it has no history.")
+                continue
+            chosen = {one.commit: one for one in traced[: _MOST_RECENT - 1] + traced[-1:]}
+            shown += self._read(list(chosen), {}, chosen)
+            with suppress(git.GitError):  # a partial clone lacks the old versions
+                ids = [one.commit for one in traced]
+                summaries.append(authors(self._repository, path, committed_as, ids))
+        return shown, summaries
 
     # By the question's words
 
@@ -132,7 +156,7 @@ class _History:
     def _of_selection(self) -> list[_Shown]:
         document, span = self._request.document, self._request.span
         assert document and span
-        path = self._request.snapshot.place(document)[1]
+        path = self._repository.committed_as(self._request.snapshot.place(document)[1])
         selected = range(span.start.line, span.end.line + bool(span.end.character))
         name = f"{self._repository.head}:./{path}"
         blobs = self._repository.blobs([name], self._tree.settings.max_file_bytes)
@@ -222,7 +246,7 @@ def _last_changes(traced: Sequence[LineChange], lines: Sequence[str]) -> list[Li
 
 def _best_first(file: FileDiff, weights: dict[int, float], traced: LineChange | None) -> FileDiff:
     hunks = [part for hunk in file.hunks for part in hunk.split(_LONGEST_HUNK)]
-    if traced:
+    if traced and traced.rows:
         rows = {row for span in traced.rows for row in range(span.start, span.stop + 1)}
         hunks = [hunk for hunk in hunks if rows & hunk.changed]
         return replace(file, hunks=sorted(hunks, key=lambda hunk: -len(rows & hunk.changed)))
