@@ -67,7 +67,8 @@ def gather(call: Call, arguments: KnowledgeArguments) -> "Collected":
         s.kind in OF_THE_PROJECT for s in wanted
     )
     request = KnowledgeRequest(
-        question, limit, call.view, call.session.catalog, model, document, span, is_second
+        *(question, limit, call.view, call.session.catalog, model, document, span, is_second),
+        load_reranker=lambda: call.session.reranker,
     )
     if added == "localRepo" and not snapshot.ready and SourceSpec(added) not in wanted:
         request.notices.append("localRepo was left out: the index is still being built.")

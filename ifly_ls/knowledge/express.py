@@ -16,7 +16,16 @@ from ifly_ls.knowledge.records import Knowledge
 from ifly_ls.knowledge.relevance import answers_well
 from ifly_ls.knowledge.request import KnowledgeRequest
 from ifly_ls.knowledge.source_spec import SourceSpec
-from ifly_ls.knowledge.sources import changes, database, files, history, overview, searches, web
+from ifly_ls.knowledge.sources import (
+    changes,
+    database,
+    files,
+    history,
+    overview,
+    searches,
+    web,
+    workspace,
+)
 from ifly_ls.knowledge.templates import WORDINGS, knowledge_base, listed
 from ifly_ls.net.urls import redacted
 from ifly_ls.privacy.credentials import hide
@@ -36,7 +45,7 @@ _COLLECTORS: dict[str, Callable[[KnowledgeRequest, str], list[Piece]]] = {
     "overview": overview.overview,
     "docKnowledge": searches.doc_knowledge,
     "codeKnowledge": searches.code_knowledge,
-    "localRepo": searches.local_repo,
+    "localRepo": workspace.local_repo,
     "webSearch": web.web_search,
 }
 

@@ -25,24 +25,22 @@ _WHOLE = 2.0
 
 def ranked(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[Piece]:
     """Values for search results, in the order that they came in and without the stragglers."""
-    matches = _matches(request, pieces)
-    kept = [
-        p for n, p in enumerate(pieces) if n < _TRUSTED or matches[n] >= _WEAKEST * max(matches)
-    ]
+    scores = matches(request, list(map(_text, pieces)))
+    kept = [p for n, p in enumerate(pieces) if n < _TRUSTED or scores[n] >= _WEAKEST * max(scores)]
     shares = coverage(request.topic_query, [_text(piece) for piece in kept])
     return [
-        replace(piece, value=_value(match, rank), match=shares[rank])
-        for rank, (piece, match) in enumerate(zip(kept, sorted(matches)[::-1], strict=False))
+        replace(piece, value=value_of(match, rank), match=shares[rank])
+        for rank, (piece, match) in enumerate(zip(kept, sorted(scores)[::-1], strict=False))
     ]
 
 
 def best_parts(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[Piece]:
     """Values for the parts of texts that were asked for: all if they fit, else the best first."""
-    matches = _matches(request, pieces)
+    scores = matches(request, list(map(_text, pieces)))
     fits = sum(len(piece.text) for piece in pieces) < 0.8 * request.limit
-    order = sorted(range(len(pieces)), key=lambda number: -matches[number])
+    order = sorted(range(len(pieces)), key=lambda number: -scores[number])
     return [
-        replace(pieces[n], value=_NAMED * _value(matches[n], rank) + _WHOLE * fits, expected=True)
+        replace(pieces[n], value=_NAMED * value_of(scores[n], rank) + _WHOLE * fits, expected=True)
         for rank, n in enumerate(order)
     ]
 
@@ -101,14 +99,13 @@ def _text(piece: Piece) -> str:
     return f"{piece.origin.header} {piece.origin.place} {piece.text}"
 
 
-def _value(match: float, rank: int) -> float:
+def value_of(match: float, rank: float) -> float:
     return (_FLOOR + match) / (1 + _DECAY * rank)
 
 
-def _matches(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[float]:
-    """From 0 to 1: the share of the question's words that a piece has, and its likeness."""
+def matches(request: KnowledgeRequest, texts: Sequence[str]) -> list[float]:
+    """From 0 to 1: the share of the question's words that a text has, and its likeness."""
     query, model = request.query, request.model
-    texts = [_text(piece) for piece in pieces]
     found = presence(query, texts)
     weights = rarity(found)
     scores = found @ weights / max(weights.sum(), 1e-9)

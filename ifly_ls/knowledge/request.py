@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -16,12 +17,15 @@ from ifly_ls.core.positions import Range, text_in
 from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.knowledge.pieces import Piece
 from ifly_ls.knowledge.question_kinds import topic_of, without_project_names
+from ifly_ls.search.deep import Reranker
 from ifly_ls.search.query import Query, parse_query
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.folder import FolderState
+from ifly_ls.workspace.loading import Loading
 from ifly_ls.workspace.snapshot import Snapshot
 from ifly_ls.workspace.view import WorkspaceView
 
+_RERANKER_SECONDS = 5
 _MOST_NAMES = 6
 _LONGEST_SEARCH = 2000
 _NAME = re.compile(r"[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*", re.ASCII)
@@ -38,11 +42,24 @@ class KnowledgeRequest:
     document: Document | None = None
     span: Range | None = None
     hits_come_second: bool = False  # another source suits the question better than a search
+    load_reranker: Callable[[], Loading[Reranker]] | None = None
     notices: list[str] = field(default_factory=list)
 
     @property
     def snapshot(self) -> Snapshot:
         return self.view.snapshot
+
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        """Who has turned the embedding model off wants no other model either."""
+        if not (self.model and self.load_reranker):
+            return None
+        loading = self.load_reranker()
+        if not loading.done.wait(loading.started + _RERANKER_SECONDS - time.monotonic()):
+            self.notices.append("The reranker is still being downloaded, so words alone chose.")
+        elif loading.fault:
+            self.notices.append(f"Words alone chose, without the reranker: {loading.fault}.")
+        return loading.value
 
     @cached_property
     def selection(self) -> str:

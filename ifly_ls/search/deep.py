@@ -1,21 +1,25 @@
-"""`search.deep`: the best hits read again by a transformer, on ONNX Runtime."""
+"""The reranker: a transformer on ONNX Runtime, for questions and for `search.deep`."""
 
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cachedmethod
 
 from ifly_ls.core.names import WORD
+from ifly_ls.core.workers import usable_cores
 from ifly_ls.index.arrays import Array
 from ifly_ls.net import hub
 from ifly_ls.search.engine import Match
 from ifly_ls.search.query import Query
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+_GRAPH = "onnx/model_quantized.onnx"
 _DEPTH = 30
-_TOKENS = 128
+_TOKENS, _CHARACTERS = 112, 1500
+_MOST_THREADS = 4
 _WEIGHT = 2.5  # of the cosine squared: the model is seldom wrong where it is sure
 
 
@@ -24,41 +28,42 @@ class Reranker:
         import onnxruntime as runtime
         from tokenizers import Tokenizer
 
-        folder = hub.download(MODEL, ["config.json", "tokenizer.json", "onnx/model.onnx"])
-        tokenizer, graph = folder / "tokenizer.json", folder / "onnx/model.onnx"
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        folder = hub.download(MODEL, ["config.json", "tokenizer.json", _GRAPH])
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(_TOKENS)
         self._tokenizer.no_padding()
         options = runtime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = runtime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
-        self._vectors: LRUCache[str, Array] = LRUCache(4000)
+        options.intra_op_num_threads = 1  # texts this short are quicker side by side
+        graph = str(folder / _GRAPH)
+        self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._known: LRUCache[str, Array] = LRUCache(4000)
         self._lock = threading.Lock()
 
     def rerank(self, query: Query, matches: Sequence[Match]) -> list[Match]:
         """Scores only rise, so the reranked hits stay ahead of the rest."""
-        head, asked = matches[:_DEPTH], self._vector(query.english)
-        closeness = [max(float(self._vector(_as_prose(m)) @ asked), 0.0) for m in head]
+        head = matches[:_DEPTH]
+        asked, *read = self.vectors(
+            [query.english, *("\n".join([m.symbol, *m.lines]) for m in head)]
+        )
         rescored = [
-            replace(m, score=m.score + _WEIGHT * c**2) for m, c in zip(head, closeness, strict=True)
+            replace(match, score=match.score + _WEIGHT * max(float(vector @ asked), 0) ** 2)
+            for match, vector in zip(head, read, strict=True)
         ]
         return [*sorted(rescored, key=lambda match: -match.score), *matches[_DEPTH:]]
 
+    def vectors(self, texts: Sequence[str]) -> list[Array]:
+        """Of length 1."""
+        with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as threads:
+            return list(threads.map(self._vector, map(_as_prose, texts)))
+
+    @cachedmethod(lambda self: self._known, key=lambda _, text: text, lock=lambda self: self._lock)
     def _vector(self, text: str) -> Array:
-        with self._lock:
-            if text not in self._vectors:
-                ids = np.array([self._tokenizer.encode(text).ids], np.int64)
-                inputs = {
-                    "input_ids": ids,
-                    "attention_mask": 0 * ids + 1,
-                    "token_type_ids": 0 * ids,
-                }
-                mean = self._session.run(None, inputs)[0][0].mean(0)
-                self._vectors[text] = mean / np.linalg.norm(mean)
-            return self._vectors[text]
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": 0 * ids + 1, "token_type_ids": 0 * ids}
+        mean: Array = self._session.run(None, inputs)[0][0].mean(0)
+        return mean / float(np.linalg.norm(mean))
 
 
-def _as_prose(match: Match) -> str:
+def _as_prose(text: str) -> str:
     """The model was trained on sentences, and its tokenizer does not know where humps part."""
-    text = "\n".join([match.symbol, *map(str.strip, match.lines)])[:1500]
-    return WORD.sub(r" \g<0>", text.replace("_", " "))
+    return " ".join(WORD.findall(text[:_CHARACTERS]))

@@ -82,10 +82,14 @@ def prescores(
 def role_gains(index: IndexReader, query: Query) -> Array:
     """Per file: tests, documents and borrowed code rank lower, unless a sentence asks for them."""
     gains = _BY_ROLE.copy()
-    for role, asks in _ASKS_FOR_ROLE.items() if query.word_count <= _SENTENCE else ():
-        gains[role] *= not asks.search(query.text)
+    for role in _ASKS_FOR_ROLE if query.word_count <= _SENTENCE else ():
+        gains[role] *= not asks_for(role, query.text)
     by_file: Array = gains[index.column("file_role")]
     return by_file
+
+
+def asks_for(role: int, text: str) -> bool:
+    return bool(_ASKS_FOR_ROLE[role].search(text))
 
 
 def length_of(query: Query) -> float:

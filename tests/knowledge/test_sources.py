@@ -224,3 +224,18 @@ async def test_an_editor_gives_unsaved_text_and_the_names_in_a_selection(user):
         result = await editor.ifly("knowledge", **about, range=rows(0, 1), sources=["openFileList"])
         assert {item["path"] for item in result["items"]} == {"cart/totals.py", "new.py"}
         assert "hunter2" not in str(result) and ".env" in result["notices"][0]
+
+
+def test_the_constant_that_the_best_passage_names_comes_with_it(user):
+    fetch = "from net.limits import GRACE\n\n\ndef wait_for_slow_server(socket):\n"
+    fetch += '    """Give up on a server that does not answer."""\n    socket.settimeout(GRACE)\n'
+    limits = "".join(f"def knob_{n}():\n    return {n}\n\n\n" for n in range(200)) + "GRACE = 180\n"
+    user.write({"net/fetch.py": fetch, "net/limits.py": limits})
+    user.write({"pyproject.toml": '[project]\nname = "shop"\nrequires-python = ">=3.10"\n'})
+    with user.commands() as ifly:
+        asked = ifly("knowledge", question="How long until it gives up on a slow server?")
+        assert "GRACE = 180" in asked["prompt"]
+        assert asked["items"][0]["path"] == "net/fetch.py"
+        assert (
+            ">=3.10" in ifly("knowledge", question="What's the oldest Python I can use?")["prompt"]
+        )

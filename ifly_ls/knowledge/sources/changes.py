@@ -16,7 +16,7 @@ from ifly_ls.knowledge.question_kinds import asks
 from ifly_ls.knowledge.records import WHOLE_PROJECT, Item
 from ifly_ls.knowledge.relevance import coverage
 from ifly_ls.knowledge.request import KnowledgeRequest
-from ifly_ls.knowledge.sources.searches import definitions
+from ifly_ls.knowledge.sources.workspace import definitions
 from ifly_ls.knowledge.templates import listed, one_line
 from ifly_ls.syntax.outline import Kind, Symbol
 from ifly_ls.workspace.folder import FolderState

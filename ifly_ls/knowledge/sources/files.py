@@ -13,7 +13,7 @@ from ifly_ls.knowledge.pieces import Origin, Piece, parts
 from ifly_ls.knowledge.records import Item
 from ifly_ls.knowledge.relevance import best_parts
 from ifly_ls.knowledge.request import KnowledgeRequest
-from ifly_ls.knowledge.sources.searches import in_workspace
+from ifly_ls.knowledge.sources.workspace import in_workspace
 from ifly_ls.privacy.credentials import hide
 from ifly_ls.readers.article import passages, split_line
 from ifly_ls.readers.documents import MAX_BYTES, kind_of, read_document

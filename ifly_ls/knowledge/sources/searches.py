@@ -1,82 +1,31 @@
-"""Search hits and passages: from this workspace, the catalog, and the team server."""
+"""Search hits and passages: from the catalog and the team server."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
-from itertools import islice, takewhile, zip_longest
+from functools import cache
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
-
-from msgspec.structs import replace
 
 from ifly_ls.catalog.records import DocumentHit, NotFound
 from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.uris import canonical
 from ifly_ls.knowledge.pieces import Origin, Piece
-from ifly_ls.knowledge.question_kinds import is_general
 from ifly_ls.knowledge.records import Item
-from ifly_ls.knowledge.relevance import WELL, ranked
+from ifly_ls.knowledge.relevance import ranked
 from ifly_ls.knowledge.request import KnowledgeRequest
 from ifly_ls.net.urls import is_web_url
 from ifly_ls.privacy.credentials import hide
 from ifly_ls.readers.documents import kind_of
-from ifly_ls.search import engine
-from ifly_ls.search.filters import Filters
 from ifly_ls.search.hits import MOST_HITS, Hit
-from ifly_ls.search.query import parse_query
 from ifly_ls.team.client import REST, TeamClient, TeamError
 
 if TYPE_CHECKING:
     from ifly_ls.catalog.library import Library
 
 _MOST = 12
-_MOST_BESIDE = 4  # hits beside a source that suits the question better
 _WEAKEST = 0.35  # of the best score: below it a hit is noise
 T = TypeVar("T")
-
-
-def local_repo(request: KnowledgeRequest, _: str) -> list[Piece]:
-    if not request.hits_come_second:
-        return in_workspace(request, "localRepo", request.view.sources)
-    if request.selection:
-        return definitions(request, "localRepo", request.names)[:_MOST_BESIDE]
-    if is_general(request.plain_question):
-        return []
-    pieces = in_workspace(request, "localRepo", request.view.sources)
-    return [piece for piece in pieces if piece.match >= WELL][:_MOST_BESIDE]
-
-
-def definitions(request: KnowledgeRequest, source: str, names: Sequence[str]) -> list[Piece]:
-    search = partial(_search, request, request.view.sources, None)
-    return [_code(source, hit) for hit in _definitions(names, search)]
-
-
-def in_workspace(
-    request: KnowledgeRequest,
-    source: str,
-    indexes: Sequence[engine.SearchSource],
-    filters: Filters | None = None,
-) -> list[Piece]:
-    search = partial(_search, request, indexes, filters)
-    hits = _with_definitions(request, search) if indexes else []
-    return ranked(request, [_code(source, hit) for hit in hits])
-
-
-def _search(
-    request: KnowledgeRequest,
-    indexes: Sequence[engine.SearchSource],
-    filters: Filters | None,
-    text: str,
-    most: int,
-) -> list[Hit]:
-    matches = engine.search(indexes, parse_query(text, request.model), filters, most)
-    return [_up_to_the_next(match) for match in matches]
-
-
-def _up_to_the_next(match: engine.Match) -> Hit:
-    """With the blank lines below it, so that neighbouring hits join up."""
-    hit, below = match.hit(), match.index.lines(match.file)[match.last + 1 : match.last + 4]
-    return replace(hit, code="\n".join([hit.code, *takewhile(lambda s: not s.strip(), below)]))
 
 
 def code_knowledge(request: KnowledgeRequest, name: str) -> list[Piece]:
@@ -91,7 +40,7 @@ def code_knowledge(request: KnowledgeRequest, name: str) -> list[Piece]:
     )
     if not hits:
         raise IflyError("it found nothing; `ifly-ls repo list` shows what can be searched.")
-    return ranked(request, [_code("codeKnowledge", hit, hit.repo_name) for hit in hits])
+    return ranked(request, [code_piece("codeKnowledge", hit, hit.repo_name) for hit in hits])
 
 
 def doc_knowledge(request: KnowledgeRequest, name: str) -> list[Piece]:
@@ -152,11 +101,11 @@ def _with_definitions(
 ) -> list[Hit]:
     """The hits for the question, in turns with the definition of each name."""
     hits = _strong(search(request.words, _MOST))
-    defined = _definitions(request.names, search)
+    defined = definitions_of(request.names, search)
     return list({hit.id: hit for hit in _in_turns([defined, hits])}.values())
 
 
-def _definitions(names: Sequence[str], search: Callable[[str, int], list[Hit]]) -> list[Hit]:
+def definitions_of(names: Sequence[str], search: Callable[[str, int], list[Hit]]) -> list[Hit]:
     return [
         hit
         for name in names
@@ -176,7 +125,7 @@ def _in_turns(lists: Iterable[list[T]]) -> list[T]:
     return [one for turn in zip_longest(*lists) for one in turn if one is not None]
 
 
-def _code(source: str, hit: Hit, repository: str | None = None) -> Piece:
+def code_piece(source: str, hit: Hit, repository: str | None = None) -> Piece:
     header = f"{repository}/{hit.file_path}" if repository else hit.file_path
     return Piece(
         Item(source, hit.file_path, hit.uri, repository, start_row=1),

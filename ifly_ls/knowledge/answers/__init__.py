@@ -1,0 +1,1 @@
+"""Finding the passages of a workspace that answer a question."""
