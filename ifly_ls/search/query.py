@@ -122,7 +122,8 @@ def parse_query(text: str, model: EmbeddingModel | None) -> Query:
     in_headline = [
         label in stressed or (label > "z" and label in headline) for _, label, *_ in found
     ]
-    leading = [max(meaning, key=meaning.__getitem__) for meaning in meanings]
+    # A Chinese word's likeliest English meaning, if it has one.
+    leading = [max(m.items(), key=lambda each: (each[0].isascii(), each[1]))[0] for m in meanings]
     if len(meanings) <= SHORT:
         related = _related(leading, spoken, model)
         terms += {t[:2]: t for t in related if t.key not in concepts[t.concept]}.values()
