@@ -1,6 +1,7 @@
 """Search hits on a terminal, in a pipe, and for an editor's quickfix list."""
 
 import os
+import posixpath
 import re
 import sys
 import textwrap
@@ -51,7 +52,8 @@ def globs(given: list[str] | None, root: Path) -> list[str]:
         start = path if os.path.lexists(path) else _WILD_PART.sub("", path)
         if here in (None, ".") or Path(path).is_absolute() or not os.path.lexists(start):
             return glob
-        return f"{sign}./{os.path.normpath(f'{escaped(str(here))}/{path}')}"
+        joined = f"{escaped(Path(str(here)).as_posix())}/{path.replace(os.sep, '/')}"
+        return f"{sign}./{posixpath.normpath(joined)}"
 
     return list(map(from_root, given or ()))
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from os.path import normcase
 from typing import Annotated
 
 from msgspec import Meta
@@ -33,8 +34,11 @@ def filters_of(call: Call, languages: Sequence[str], paths: Sequence[str]) -> Fi
 
     def from_root(glob: str) -> str:
         sign, path = "!" * glob.startswith("!"), glob.removeprefix("!")
-        path = str(path_of(path) or path).replace(os.sep, "/")
-        root = max((r for r in roots if f"{path}/".startswith(f"{r}/")), key=len, default="")
+        path = str(path_of(path) or path)
+        if not path.startswith("./"):  # there a backslash escapes a sign, on Windows too
+            path = path.replace(os.sep, "/")
+        inside = (r for r in roots if normcase(f"{path}/").startswith(normcase(f"{r}/")))
+        root = max(inside, key=len, default="")
         return f"{sign}.{path[len(root) :]}" if root else sign + path
 
     return Filters(tuple(languages), tuple(map(from_root, paths)))

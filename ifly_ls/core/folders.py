@@ -2,11 +2,14 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import PlatformDirs
 
+_READER_SECONDS = 5
 _PLATFORM = PlatformDirs("ifly-ls", appauthor=False)
 
 
@@ -33,9 +36,19 @@ def write_atomically(path: Path, parts: Iterable[bytes | memoryview]) -> None:
     try:
         with os.fdopen(handle, "wb") as file:
             file.writelines(parts)
-        Path(scratch).replace(path)
+        _replace(Path(scratch), path)
     finally:
         Path(scratch).unlink(missing_ok=True)
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while another process is reading the target, which takes a moment."""
+    deadline = time.monotonic() + _READER_SECONDS * (os.name == "nt")
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return os.replace(source, target)  # noqa: PTH105
+        time.sleep(0.02)
+    return os.replace(source, target)  # noqa: PTH105
 
 
 def _chosen(variable: str, default: Path) -> Path:

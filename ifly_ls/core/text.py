@@ -13,7 +13,6 @@ _MARKS = (
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")
-_KANA = re.compile("[ぁ-ヺ]")
 _BINARY = re.compile("[\0-\x08]")
 
 
@@ -26,13 +25,11 @@ def codec_of(data: bytes, encoding: str) -> str:
     if unicode := _unicode_form(data):
         return unicode
     if encoding == "auto":
-        from chardetng_py import detect
+        from chardet import EncodingEra, detect
 
-        # Guessing is slow, and a binary file has no encoding to find.
-        encoding = "latin-1" if b"\0" in data[:8192] else detect(data)
-        # A few Chinese words are valid EUC-JP too, but Japanese is not written without kana.
-        if encoding.lower() == "euc-jp" and not _KANA.search(data.decode(encoding, "ignore")):
-            encoding = "gbk"
+        # The ASCII of code would outweigh a short comment.
+        telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+        encoding = detect(telling, encoding_era=EncodingEra.MODERN_WEB)["encoding"] or ""
     return codec_named(encoding) or "latin-1"
 
 

@@ -2,6 +2,9 @@
 
 import os
 import re
+import sys
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -32,7 +35,8 @@ def path_of(uri: str) -> Path | None:
         if os.name != "nt":  # only Windows reaches another machine's files by a path
             return None
         path = f"//{host}{path}"
-    return Path(os.path.normpath(path))
+    found = Path(os.path.normpath(path))
+    return _as_on_disk(found) if sys.platform in ("win32", "darwin") else found
 
 
 def notebook_of(uri: str) -> Path | None:
@@ -44,4 +48,17 @@ def notebook_of(uri: str) -> Path | None:
 def canonical(uri: str) -> str:
     """One spelling for all the URIs of one file."""
     path = path_of(uri)
-    return path.absolute().as_uri() if path else printable(uri)
+    return path.absolute().as_uri() if path and path.absolute().is_absolute() else printable(uri)
+
+
+@lru_cache(maxsize=4096)  # which also keeps an open document's name while the file is renamed
+def _as_on_disk(path: Path) -> Path:
+    """In the letter case that the disk has, where the disk accepts any."""
+    if path == path.parent:
+        return path
+    found = _as_on_disk(path.parent) / path.name
+    with suppress(OSError, ValueError):
+        if found.exists() and path.name not in (names := os.listdir(found.parent)):  # noqa: PTH208
+            wanted = path.name.casefold()
+            return next((found.with_name(n) for n in names if n.casefold() == wanted), found)
+    return found

@@ -169,8 +169,10 @@ def usable_cores() -> int:
 def _memory_of(pid: int) -> int:
     import psutil
 
+    # On Windows a venv's Python is a launcher, whose child does the work.
     with suppress(psutil.Error):
-        return psutil.Process(pid).memory_info().rss
+        family = [process := psutil.Process(pid), *(process.children() if os.name == "nt" else ())]
+        return sum(each.memory_info().rss for each in family)
     return 0
 
 

@@ -23,8 +23,13 @@ class _Kernel(Struct):
     language: str | None = None
 
 
+class _LanguageInfo(Struct):
+    name: str | None = None
+
+
 class _Metadata(Struct):
     kernelspec: _Kernel | None = None
+    language_info: _LanguageInfo | None = None
 
 
 class _Notebook(Struct):
@@ -49,8 +54,9 @@ def text_of(content: str) -> str:
         notebook = json.decode(content, type=_Notebook)
     except (DecodeError, RecursionError) as error:
         raise Skipped(f"not a notebook of format 4 ({error})") from None
-    kernel = notebook.metadata and notebook.metadata.kernelspec
-    language = (kernel and kernel.language) or "python"
+    metadata = notebook.metadata or _Metadata()
+    kernel, info = metadata.kernelspec or _Kernel(), metadata.language_info or _LanguageInfo()
+    language = kernel.language or info.name or "python"
     return joined(
         (language if cell.cell_type == "code" else cell.cell_type, _source_of(cell))
         for cell in notebook.cells

@@ -4,6 +4,7 @@ import shutil
 import zlib
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
@@ -48,7 +49,9 @@ def seems_stored(setting: str) -> bool:
 
 
 def _own_folder(name: str) -> Path | None:
-    """None for a hub id."""
+    """None for a hub id. Raises IflyError for what could not be run, before it is fetched."""
+    if not find_spec("onnxruntime"):
+        raise IflyError("onnxruntime is not installed; an Intel Mac has it up to Python 3.13")
     with suppress(OSError, RuntimeError):  # a name that is too long; an unknown ~user
         if (folder := Path(name).expanduser()).is_dir():
             read_config(folder)

@@ -21,7 +21,8 @@ from tests.support.workspace import cli_json
         ("// 주문을 취소한다\n", "euc-kr"),
         ("// Отменить заказ\n", "cp1251"),
         ("# 获取user的id列表\n", "gbk"),
-        ("# 繁體與簡體\n", "gbk"),
+        ("# 返回结果\n" + "total = price * count\n" * 50, "gbk"),
+        ("# 密码\n", "gbk"),
         ("x = '😀'\n", "utf-16-le"),
         ("x = '😀'\n", "utf-32"),
     ],
@@ -39,7 +40,8 @@ def test_a_set_encoding_is_for_files_that_are_not_unicode(tmp_path):
         prompt = cli_json("context", "old.py:1", cwd=tmp_path)
         return {hit["code"].strip() for hit in hits}, prompt["prefixCode"]
 
-    assert "是" not in str(seen())  # one character is too little to guess from
+    (tmp_path / ".ifly-ls.toml").write_text("index.encoding = 'latin1'")
+    assert seen() == ({"agreed = 'ÊÇ'", "agreed = '好'"}, "agreed = 'ÊÇ'")
     (tmp_path / ".ifly-ls.toml").write_text("index.encoding = 'GB2312'")
     assert seen() == ({"agreed = '是'", "agreed = '好'"}, "agreed = '是'")
 

@@ -6,7 +6,11 @@ from ifly_ls.syntax.types import Types
 from tests.support.workspace import write
 from tests.syntax.memory import MemoryProject
 
-VARIABLES = ("VIRTUAL_ENV", "GOMODCACHE", "GOPATH", "CARGO_HOME", "GRADLE_USER_HOME", "CPATH")
+VARIABLES = (
+    *("VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "PYENV_ROOT", "PYENV_VERSION"),
+    *("GOMODCACHE", "GOPATH", "GOENV", "CARGO_HOME", "GRADLE_USER_HOME", "CPATH"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME"),
+)
 
 
 @pytest.fixture

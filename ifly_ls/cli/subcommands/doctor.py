@@ -14,7 +14,10 @@ from ifly_ls.core.errors import IflyError
 from ifly_ls.core.records import Record, plain
 from ifly_ls.core.settings import Settings
 from ifly_ls.knowledge import health as knowledge_health
+from ifly_ls.libraries.ecosystems import ADVICE
+from ifly_ls.syntax import catalogue
 from ifly_ls.transformer import store
+from ifly_ls.workspace.document import Document
 
 
 class Check(Record, frozen=True):
@@ -54,6 +57,7 @@ def _checks(shell: Shell) -> Iterator[Check]:
     yield _folder("cache", folders.cache_folder(), "IFLY_LS_CACHE")
     yield _folder("data", folders.data_folder(), "IFLY_LS_DATA")
     yield _index(shell)
+    yield from _libraries(shell) if settings.context.libraries else ()
     yield _completion(shell, settings)
     urls = [url for url in (settings.chat.url, settings.web.search_url, settings.team.url) if url]
     yield Check(
@@ -73,6 +77,21 @@ def _model(shell: Shell) -> Check:
             "`ifly-ls index --force` asks again"
         )
     return Check("model", finding, [])
+
+
+def _libraries(shell: Shell) -> Iterator[Check]:
+    """For each ecosystem in the project, as its uppermost file sees it. Having none is no fault."""
+    view, paths = shell.session.view(), dict[str, str]()
+    for source in view.sources:
+        for _, file in sorted(source.index.files(), key=lambda each: -each[1].path.count("/")):
+            paths[catalogue.table(file.language).ecosystem] = file.path
+        for ecosystem in filter(None, sorted(paths)):
+            document = Document.of(source.repository.uri_of(path := paths[ecosystem]), "")
+            known = view.project(document, source.index, waits=True).libraries(path)
+            found = [each.folder for each in known if Path(each.folder).exists()]
+            more = f" and {len(found) - 2} more" * (len(found) > 2)
+            finding = ", ".join(found[:2]) + more or f"none; {ADVICE[ecosystem]}"
+            yield Check("libraries", f"{ecosystem}: {finding}", [])
 
 
 def _completion(shell: Shell, settings: Settings) -> Check:

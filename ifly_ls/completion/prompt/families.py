@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import NamedTuple
 
 
@@ -125,10 +126,14 @@ _PREFIX_ONLY = r"code.?llama[^/\n]*(34b|python)"
 
 
 def family_named(*names: object) -> str | None:
-    """The format that a model's names point to."""
-    known = "\n".join(str(name) for name in names if name)
+    """The format that a model's names point to. Of a path, the last step that tells counts."""
     patterns = {"prefix": _PREFIX_ONLY} | {name: f.names for name, f in FAMILIES.items()}
-    return next((name for name, p in patterns.items() if re.search(p, known, re.IGNORECASE)), None)
+    paths = [re.split(r"[/\\]", str(name))[::-1] for name in names if name]
+    for known in map("\n".join, zip_longest(*paths, fillvalue="")):
+        for name, pattern in patterns.items():
+            if re.search(pattern, known, re.IGNORECASE):
+                return name
+    return None
 
 
 def family_with(has_token: Callable[[str], bool]) -> str | None:

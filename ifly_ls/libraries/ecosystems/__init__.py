@@ -23,3 +23,11 @@ ECOSYSTEMS: dict[str, Callable[[tuple[Path, ...], Path], list[Library]]] = {
     "python": python.installed,
 }
 NESTED = ("cargo", "node")  # each library has its own dependencies, so the importer matters
+ADVICE = {  # for a project that has none
+    "cargo": "run `cargo fetch`",
+    "go": "put go on PATH, and run `go mod download`",
+    "headers": "install a compiler's headers, or name their folders in CPATH or INCLUDE",
+    "maven": "run `mvn dependency:sources`",
+    "node": "run `npm install`",
+    "python": "make a .venv in the project, or start the editor in an active environment",
+}

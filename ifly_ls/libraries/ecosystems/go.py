@@ -1,10 +1,13 @@
 """The module cache at the versions in go.mod, and the standard library."""
 
+import os
 import re
 import shutil
 from pathlib import Path
 
-from ifly_ls.libraries.ecosystems.places import home, named_by, nearest, real
+from platformdirs import user_config_path
+
+from ifly_ls.libraries.ecosystems.places import named_by, nearest, real, text_of
 from ifly_ls.syntax.project import Library
 
 _REQUIRED = re.compile(
@@ -18,7 +21,8 @@ def installed(folders: tuple[Path, ...], importer: Path) -> list[Library]:
     manifest = _EXCLUDED.sub("", nearest(folders, "go.mod"))
     modules = {name: f"{name}@{version}" for name, version in _REQUIRED.findall(manifest)}
     modules |= {old: f"{new}@{version}" for old, new, version in _REPLACED.findall(manifest)}
-    cache = next(iter(named_by("GOMODCACHE")), real(home("GOPATH", "go") / "pkg/mod")).as_posix()
+    usual = real([*_setting("GOPATH"), Path.home() / "go"][0] / "pkg/mod")
+    cache = [*_setting("GOMODCACHE"), usual][0].as_posix()
     # Of two modules that an import starts with, the longer holds it.
     names = sorted(modules, key=len, reverse=True)
     found = [Library(f"{cache}/{_escaped(modules[name])}", name) for name in names]
@@ -30,6 +34,13 @@ def _escaped(name: str) -> str:
     return re.sub("[A-Z]", lambda letter: f"!{letter[0].lower()}", name)
 
 
+def _setting(name: str) -> list[Path]:
+    """From the environment, or else as `go env -w` has stored it."""
+    file = os.environ.get("GOENV") or user_config_path("go", False, roaming=True) / "env"
+    stored = dict(line.partition("=")[::2] for line in text_of(Path(file)).splitlines())
+    return named_by(name) or named_by(name, stored)
+
+
 def _roots() -> list[Path]:
     program = shutil.which("go")
-    return named_by("GOROOT") or ([real(Path(program)).parent.parent] if program else [])
+    return _setting("GOROOT") or ([real(Path(program)).parent.parent] if program else [])

@@ -5,7 +5,7 @@ from pathlib import Path
 from ifly_ls.libraries.ecosystems.places import named_by, newest_first, real
 from ifly_ls.syntax.project import Library
 
-_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "INCLUDE")
 # C++'s come last, since their stdlib.h and math.h only wrap those of C.
 _FOLDERS = (
     "usr/local/include",

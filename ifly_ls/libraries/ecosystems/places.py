@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ifly_ls.core.files import Skipped, read_bytes
@@ -23,9 +23,9 @@ def nearest(folders: Iterable[Path], name: str) -> str:
     return next(filter(None, (text_of(folder / name) for folder in folders)), "")
 
 
-def named_by(variable: str) -> list[Path]:
+def named_by(variable: str, variables: Mapping[str, str] = os.environ) -> list[Path]:
     """The real folders in an environment variable."""
-    values = os.environ.get(variable, "").split(os.pathsep)
+    values = variables.get(variable, "").split(os.pathsep)
     return [real(Path(value)) for value in values if Path(value).is_absolute()]
 
 

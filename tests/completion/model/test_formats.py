@@ -101,6 +101,8 @@ def test_control_tokens_in_code_are_broken_up(format):
         ("codellama:34b-code", "prefix"),
         ("codellama/CodeLlama-7b-Python-hf", "prefix"),
         ("/home/python/codellama-13b.gguf", "codellama"),
+        ("/srv/qwen/models/starcoder2-3b.gguf", "starcoder"),
+        (r"C:\qwen2.5-coder\starcoder2-3b\model.gguf", "starcoder"),
     ],
 )
 def test_family_from_the_name(name, family):

@@ -1,0 +1,56 @@
+"""Delete the indexes, which are built again when needed. The catalog is never touched."""
+
+import os
+import re
+import shutil
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ifly_ls.cli.shell import print_json
+from ifly_ls.core.folders import cache_folder, data_folder, models_folder
+
+# The folders may be ones that the user chose and keeps other things in, so only our names count.
+_INDEXES = {"workspaces": 16, "libraries": 32, "catalogs": 16}  # each entry's hexadecimal digits
+_MARKS = ("auto", "silent-hub")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--models", action="store_true", help="the downloaded models too")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def run(options: Namespace) -> None:
+    found, catalog = [*_indexes(), *(_models() if options.models else ())], data_folder().resolve()
+    freed = sum(_delete(path) for path in found if not catalog.is_relative_to(path.resolve()))
+    if options.json:
+        print_json({"freedBytes": freed})
+    else:
+        print(f"Freed {freed / 1e6:,.1f} MB.")
+
+
+def _indexes() -> Iterator[Path]:
+    for kind, digits in _INDEXES.items():
+        entries = (cache_folder() / kind).glob("*")
+        yield from (each for each in entries if re.fullmatch(f"[0-9a-f]{{{digits}}}", each.name))
+
+
+def _models() -> Iterator[Path]:
+    folder = models_folder()
+    yield from (folder / mark for mark in _MARKS if (folder / mark).is_file())
+    for checksum in folder.glob("*/checksum"):
+        if re.fullmatch(rb"[0-9a-f]{8}", checksum.read_bytes()):
+            yield checksum.parent
+    yield from (each for each in folder.glob("*--*.incoming") if each.is_dir())
+
+
+def _delete(path: Path) -> int:
+    """Gives the bytes freed. A link is removed, and not what it leads to."""
+    if path.is_symlink() or not path.is_dir():
+        size = path.lstat().st_size
+        path.unlink()
+        return size
+    files = [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
+    size = sum(file.lstat().st_size for file in files)
+    shutil.rmtree(path)
+    return size
