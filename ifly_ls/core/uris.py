@@ -35,7 +35,8 @@ def path_of(uri: str) -> Path | None:
         if os.name != "nt":  # only Windows reaches another machine's files by a path
             return None
         path = f"//{host}{path}"
-    found = Path(os.path.normpath(path))
+    if not (found := Path(os.path.normpath(path)).absolute()).is_absolute():  # as `//a:` on Windows
+        return None
     return _as_on_disk(found) if sys.platform in ("win32", "darwin") else found
 
 
@@ -48,7 +49,7 @@ def notebook_of(uri: str) -> Path | None:
 def canonical(uri: str) -> str:
     """One spelling for all the URIs of one file."""
     path = path_of(uri)
-    return path.absolute().as_uri() if path and path.absolute().is_absolute() else printable(uri)
+    return path.as_uri() if path else printable(uri)
 
 
 @lru_cache(maxsize=4096)  # which also keeps an open document's name while the file is renamed
