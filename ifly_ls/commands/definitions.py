@@ -27,6 +27,7 @@ class Defined(NamedTuple):
     lines: list[str]
     symbol: Symbol
     role: Role = Role.BORROWED
+    is_installed: bool = False
 
 
 def in_project(source: SearchSource, definitions: Iterable[Definition]) -> Iterator[Defined]:
@@ -82,6 +83,7 @@ class _Importer:
                 self.codebase.outline(each.path).language,
                 (self._project.text(each.path) or "").split("\n"),
                 self.codebase.symbol(each),
+                is_installed=True,
             )
             for each in dict.fromkeys(definitions)
             if is_library(each.path)

@@ -20,8 +20,10 @@ from ifly_ls.core.files import Skipped
 from ifly_ls.core.records import Record
 from ifly_ls.core.settings import Positive
 from ifly_ls.core.uris import canonical, path_of
+from ifly_ls.privacy.files import REASON
 from ifly_ls.search.references import split_symbol, target_named
-from ifly_ls.syntax.catalogue import language_of
+from ifly_ls.syntax import docs
+from ifly_ls.syntax.catalogue import language_of, table
 from ifly_ls.workspace.blocks import BLOCK, Block, blocks_of
 from ifly_ls.workspace.document import LARGEST_FILE, Document
 
@@ -53,7 +55,7 @@ class FileText(Record, frozen=True):
 @command("ifly.read", ReadArguments, bare="uri")
 def read(call: Call, arguments: ReadArguments) -> FileText:
     """A file's text, or its rows from `startRow` to `endRow`, which count from 1; a folder's
-    entries; or the definition of a `symbol`, in the project or in a library that it imports."""
+    entries; or the definition of a `symbol`: of a library's, its signature and doc comment."""
     if arguments.symbol:
         return _definition(call, arguments)
     if arguments.repo and arguments.file_path:
@@ -133,12 +135,20 @@ def _entries(call: Call, place: Path) -> FileText:
     if not folder:
         raise InputError(f"uri: {uri} is in no workspace folder.")
     prefix = path.removesuffix("entry")
-    paths = (file.path for _, file in call.view.source(folder).index.files())
-    names = {"".join(p[len(prefix) :].partition("/")[:2]) for p in paths if p.startswith(prefix)}
+    names, withheld = set(), set()
+    for _, file in call.view.source(folder).index.files():
+        if file.path.startswith(prefix):
+            is_withheld = not file.digest and (
+                file.fault == REASON or folder.tree.withholds(file.path)
+            )
+            name = "".join(file.path[len(prefix) :].partition("/")[:2])
+            (withheld if is_withheld and not call.view.is_own else names).add(name)
     if not names:
-        raise InputError(f"uri: the folder {prefix or '.'} is empty, or all in it is ignored.")
-    text = "".join(f"{name}\n" for name in sorted(names))
-    return FileText(text, "text", prefix or "./", folder.repository.name, uri)
+        raise InputError(f"uri: the folder {prefix or '.'} is empty, or all in it is withheld.")
+    text, count = "".join(f"{name}\n" for name in sorted(names)), len(withheld - names)
+    notices = (f"Withheld entries are left out ({count:,}); `ifly-ls status` lists which.",)
+    repository = folder.repository.name
+    return FileText(text, "text", prefix or "./", repository, uri, notices=notices if count else ())
 
 
 def _definition(call: Call, arguments: ReadArguments) -> FileText:
@@ -159,11 +169,16 @@ def _definition(call: Call, arguments: ReadArguments) -> FileText:
     listed = (f"{qualified(d.symbol)} at {d.path}:{d.symbol.row + 1}" for d in others)
     more = f" and {len(others) - _MOST_NAMESAKES:,} more" * (len(others) > _MOST_NAMESAKES)
     notices = [f"Also defined: {', '.join(islice(listed, _MOST_NAMESAKES))}{more}."] * bool(others)
-    text, repository = "\n".join(best.lines), best.source.repository.name
+    if best.is_installed:
+        text = docs.with_signature(best.symbol, best.lines, table(best.language))
+        place = f"{best.path}:{best.symbol.row + 1}"
+        notices.insert(0, f"Of a library's {place}, only the signature and doc comment are given.")
+    else:
+        text, first, last = "\n".join(best.lines), best.symbol.top + 1, best.symbol.span[2] + 1
+        arguments = ReadArguments("", arguments.start_row or first, arguments.end_row or last)
+    repository = best.source.repository.name
     file = FileText(text, best.language, best.path, repository, best.uri, notices=tuple(notices))
-    first, last = best.symbol.top + 1, best.symbol.span[2] + 1
-    rows = ReadArguments("", arguments.start_row or first, arguments.end_row or last)
-    return _rows(file, [Block(best.path, text)], rows, hides=False)
+    return _rows(file, [Block(best.path, text)], arguments, hides=False)
 
 
 def _rank(defined: Defined) -> tuple[int, bool, bool]:

@@ -128,10 +128,11 @@ def _installed(
 
 
 def _place(call: Call, arguments: ReferencesArguments) -> tuple[Document, str, tuple[int, int]]:
+    """The document is as written, since the index knows it by that text's digest."""
     if not (arguments.uri and arguments.position):
         raise InputError("symbol: give a name, or else uri and position.")
-    document = call.view.document(arguments.uri)
-    at = call.encoding.from_client(document.lines, arguments.position)
+    at = call.encoding.from_client(call.view.document(arguments.uri).lines, arguments.position)
+    document = call.view.as_written(arguments.uri)
     return document, call.snapshot.place(document)[1], (at.line, at.character)
 
 
@@ -159,7 +160,7 @@ def _targets(call: Call, arguments: ReferencesArguments) -> Iterator[tuple[Searc
             code = index.codebase.code(path)
             target = finder.target_at(index.codebase, path, code.offset(row, column))
         else:
-            code = reading.read(document.lines[row], document.language)
+            code = reading.read(call.view.document(document.uri).lines[row], document.language)
             span = code.name_at(column)
             target = Target(code.raw[slice(*span)]) if span else None
         if target is None:

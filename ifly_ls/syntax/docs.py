@@ -1,9 +1,10 @@
-"""The first sentence of a definition's doc comment, read from the text when it is wanted."""
+"""A definition's doc comment, or its first sentence, read from the text when it is wanted."""
 
 import html
 import re
 from collections.abc import Sequence
-from textwrap import shorten
+from inspect import cleandoc
+from textwrap import indent, shorten
 
 from ifly_ls.syntax.language import Language, literals
 from ifly_ls.syntax.outline import Symbol
@@ -22,7 +23,8 @@ _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\.)[.!?](?= |$)|[。！�
 
 def summary(symbol: Symbol, lines: Sequence[str], table: Language) -> str:
     """Empty if it has no doc comment."""
-    text = _docstring(symbol, lines) if table.docstrings else ""
+    found = _docstring(symbol, lines, _DOCSTRING_ROWS) if table.docstrings else None
+    text = found[2] if found else ""
     text = _REFERENCE.sub(r"\1\2", text or _comment(symbol, lines, table))
     paragraph = _PARAGRAPH_END.split(_MARKUP.sub("", text).strip(), maxsplit=1)[0]
     words = html.unescape(" ".join(paragraph.split()))
@@ -31,12 +33,19 @@ def summary(symbol: Symbol, lines: Sequence[str], table: Language) -> str:
     return shorten(sentence, _MAX_LENGTH, placeholder="…")
 
 
-def _docstring(symbol: Symbol, lines: Sequence[str]) -> str:
+def with_signature(symbol: Symbol, lines: Sequence[str], table: Language) -> str:
+    """The signature and the whole doc comment, without the body."""
+    found = _docstring(symbol, lines, len(lines)) if table.docstrings else None
+    above = [line.strip() for line in lines[symbol.top : symbol.span[0]]]
+    below = [indent(cleandoc(found[0]), "    ")] if found else []
+    return "\n".join([*above, symbol.signature, *below])
+
+
+def _docstring(symbol: Symbol, lines: Sequence[str], most_rows: int) -> re.Match[str] | None:
     if not symbol.body:
-        return ""
+        return None
     row, column, last, _ = symbol.body
-    found = _DOCSTRING.match("\n".join(lines[row : min(row + _DOCSTRING_ROWS, last + 1)]), column)
-    return found[2] if found else ""
+    return _DOCSTRING.match("\n".join(lines[row : min(row + most_rows, last + 1)]), column)
 
 
 def _comment(symbol: Symbol, lines: Sequence[str], table: Language) -> str:

@@ -157,26 +157,32 @@ async def test_secrets_and_what_is_outside_the_root_stay_unseen(user):
 
 
 async def test_an_agent_needs_no_shell(user):
-    library = """class Session:
+    library = '''class Session:
     def send(
         self, url, retries=3
     ):
+        """Send it.
+
+        Again if need be."""
         return url
 
     def close(self): ...
-"""
+'''
     main = "import webby\n\n\ndef main():\n    session = webby.Session()\n    session.send('x')\n"
+    main += "password = 'xK9$mQ2vL8pZ'\n"
     packages = ".venv/lib/python3.11/site-packages"
     files = {".venv/pyvenv.cfg": "", f"{packages}/webby/__init__.py": library, "app/main.py": main}
     write(user.root, files | {"app/views/home.py": "def main(): ...\n", "app/.env": "A=1\n"})
+    write(user.root, {"app/keys/.env": "A=1\n", "app/views/.env": "A=1\n"})
     async with agent(user) as (_, use):
         assert "\n 4- def main():\n 5:     session = webby" in await use(
             "grep", pattern="Session", context=1
         )
-        assert "2: main.py\n3: views/\n" in await use("read", uri="app")
+        entries = await use("read", uri="app")
+        assert "\n1: main.py\n2: views/\n```\nNote: Withheld entries are left out (2)" in entries
         assert ": app/\n" in await use("read", uri=".")
         definition = await use("read", symbol="main")
-        assert definition.startswith("app/main.py:4-6 of 6 rows")
+        assert definition.startswith("app/main.py:4-6 of 7 rows")
         assert "Also defined: main at app/views/home.py:1." in definition
 
         for asked in (
@@ -189,7 +195,15 @@ async def test_an_agent_needs_no_shell(user):
                 "webby/__init__.py\n in Session.send\n  2: def send(self, url, retries=3)" in found
             )
             assert "No definition" not in found
-        assert "7:     def close(self)" in await use("read", symbol="webby.Session.close")
+        assert "\n1: def close(self)\n```" in await use("read", symbol="webby.Session.close")
+        send = await use("read", symbol="Session.send", endRow=99)
+        assert send.split("\n")[2:7] == [
+            "1: def send(self, url, retries=3)",
+            '2:     """Send it.',
+            "3: ",
+            '4:     Again if need be."""',
+            "```",
+        ]
         assert "no definition" in await use("read", symbol="Session.open", fails=True)
         assert "row" in await use("context", uri="app/main.py", row=0, fails=True)
         assert "session.send('x')" in await use("context", uri="app/main.py", row=6)
