@@ -23,6 +23,7 @@ _CLASSES = {
     r"\s": r"\t-\r\x85\pZ",
     r"\S": r"\pL\pM\pN\pP\pS\p{Cf}\p{Co}\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f",
 }
+_ASCII_CLASSES = {r"\s": "[:space:]", r"\S": "[:^space:]"}  # RE2's `\s` lacks the vertical tab
 _ANCHORS = {"^": "^", r"\A": "^", "$": "$", r"\z": "$"}
 _BOUNDARIES = {  # each as it is tested in a row that is spelled out
     r"\b": r"\b",
@@ -129,7 +130,7 @@ def _is_operator(token: str) -> bool:
 
 
 def _character(token: str, is_ascii: bool) -> str:
-    """RE2's own classes are right for ASCII, and far smaller."""
+    """For ASCII, RE2's own classes will do, and are far smaller."""
 
     def member(text: str) -> str:
         if text in ("[", "&&", "--", "~~"):
@@ -139,7 +140,7 @@ def _character(token: str, is_ascii: bool) -> str:
             )
         if code := _CODE_POINT.fullmatch(text):
             return rf"\x{{{code[1]}}}"
-        return text if is_ascii else _CLASSES.get(text, text)
+        return (_ASCII_CLASSES if is_ascii else _CLASSES).get(text, text)
 
     if token[0] == "[" and len(token) > 1:
         return f"[{''.join(map(member, _MEMBER.findall(token[1:])))}"

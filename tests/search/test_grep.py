@@ -59,6 +59,13 @@ def test_rows(ask, arguments, expected):
     assert places(ask("ifly.grep", **arguments)) == expected
 
 
+@pytest.mark.parametrize("other_row", ["", "é"])
+def test_a_vertical_tab_is_a_space_in_any_file(other_row):
+    text = f"a\vb\n{other_row}\n".encode()
+    assert list(Pattern(r"a\sb", regex=True).rows(text)) == [0]
+    assert list(Pattern(r"a[\S]b", regex=True).rows(text)) == []
+
+
 def test_a_match_says_where_it_is(ask, root):
     page = ask("ifly.grep", pattern="close", word=True, pageSize=1, currentPage=3)
     assert (page["total"], page["files"]) == (4, 3)
