@@ -280,3 +280,17 @@ def test_a_files_history_follows_renames_and_counts_its_authors(user, ids):
             assert result["notices"] == []
         row = {"start": {"line": 1, "character": 0}, "end": {"line": 2, "character": 0}}
         assert ids["limit"] in commits(ifly("knowledge", question=SO, range=row, **here))
+
+
+def test_a_partial_clone_gives_a_files_history_back_to_its_rename(user, ids):
+    user.git("mv", "run.py", "gate.py")
+    renamed = user.commit("Name it anew", {"gate.py": RUN.format("", 3)})
+    last = user.commit("Four", {"gate.py": RUN.format("", 4)})
+    clone(user, "--filter=blob:none")
+    assert commits(user.knowledge("Who has changed gate.py, and why?")) == [last, renamed]
+
+
+def test_this_file_is_not_its_namesake_in_the_workspace(user, ids):
+    user.write({"run.py": "x = 1\n"}, user.home)
+    result = user.knowledge("Who wrote most of this file?", uri=(user.home / "run.py").as_uri())
+    assert "Authors of" not in result["prompt"]

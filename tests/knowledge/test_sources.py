@@ -1,10 +1,13 @@
 import sqlite3
 import threading
+import time
+from argparse import ArgumentParser
 from contextlib import closing
 
 import pytest
 
-from ifly_ls.core.errors import InputError
+from ifly_ls.cli.subcommands import knowledge
+from ifly_ls.core.errors import IflyError, InputError
 from ifly_ls.knowledge import express
 from tests.knowledge.user import SHOP
 from tests.readers.samples import pdf
@@ -239,3 +242,16 @@ def test_the_constant_that_the_best_passage_names_comes_with_it(user):
         assert (
             ">=3.10" in ifly("knowledge", question="What's the oldest Python I can use?")["prompt"]
         )
+
+
+def test_the_command_line_outwaits_the_rerankers_download(user, monkeypatch, capsys):
+    def slow_download():
+        time.sleep(1)
+        raise IflyError("it has ended")
+
+    monkeypatch.setattr("ifly_ls.commands.session.Reranker", slow_download)
+    monkeypatch.setattr("ifly_ls.knowledge.request._RERANKER_SECONDS", 0)
+    user.json("index")
+    knowledge.configure(parser := ArgumentParser())
+    knowledge.run(parser.parse_args([QUESTION, "--root", str(user.root)]))
+    assert "without the reranker: it has ended" in capsys.readouterr().err

@@ -50,6 +50,8 @@ def inquiring(options: Namespace) -> Iterator[tuple[Shell, dict[str, Any]]]:
     template = layers.load(root_of(options.root))[0].context.template
     with Shell(options, index, {"context": {"template": template}}) as shell:
         shell.session.embedder.wait()
+        if index and shell.session.embedder.model:
+            shell.session.reranker.done.wait()  # a download would end with this process
         sources = [
             f"{one.kind}:{spelled_out(shell, one.path)}" if one.path else text
             for one, text in zip(wanted, options.source, strict=True)

@@ -206,11 +206,16 @@ class Repository:
 
     def file_history(self, path: str) -> list[LineChange]:
         """The commits that changed the last commit's file, under any of its names, newest first."""
-        output = self._text(
+        command = (
             *("--literal-pathspecs", "log", "--no-show-signature", "--no-notes", "--format=%x01%H"),
-            *("--follow", "--name-only", "-z", *_DIFF, f"--max-count={_MOST_OF_A_FILE}"),
-            *(self.head, "--", path),
+            *("--name-only", "-z", *_DIFF, f"--max-count={_MOST_OF_A_FILE}"),
         )
+        try:
+            output = self._text(*command, "--follow", self.head, "--", path)
+        except git.GitError:  # finding a rename takes blobs, which a partial clone may lack
+            if not self.is_partial:
+                raise
+            output = self._text(*command, "--no-follow", "--no-renames", self.head, "--", path)
         found = re.findall(r"\x01(\w+)\0\n([^\0]+)\0", output)
         return [LineChange(commit, then, [], []) for commit, then in found]
 

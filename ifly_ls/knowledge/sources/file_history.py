@@ -24,7 +24,8 @@ def named_files(request: KnowledgeRequest, folder: FolderState) -> list[str]:
     paths = [file.path for file in files if file.digest and f"/{file.path}".endswith((*named,))]
     document, snapshot = request.document, request.snapshot
     if document and asks("this_file", request.question) and not snapshot.is_withheld(document):
-        paths = paths or [snapshot.place(document)[1]]
+        holder, path = snapshot.place(document)
+        paths = paths or [path] * (holder is folder)
     return sorted(paths, key=len)[:_MOST_FILES]
 
 
