@@ -135,7 +135,7 @@ def _entries(call: Call, place: Path) -> FileText:
     if not folder:
         raise InputError(f"uri: {uri} is in no workspace folder.")
     prefix = path.removesuffix("entry")
-    names, withheld = set(), set()
+    names, withheld = set[str](), set[str]()
     for _, file in call.view.source(folder).index.files():
         if file.path.startswith(prefix):
             is_withheld = not file.digest and (

@@ -14,6 +14,7 @@ _LONGEST_NOTES = 2000
 _BUDGET = LONGEST_ANSWER - _LONGEST_NOTES - 300  # of the answer itself, less its closing words
 _PREVIEW_ROWS = (14, 8, 4, 1)  # per hit; the most with which a page fits
 _MOST_DECLARATIONS = 20  # of definitions, and of implementations
+_MOST_FILES = 60  # in which further implementations are given by their rows alone
 _READ_WIDTH = 2000  # characters of one row
 _URI = " `uri` may be a path relative to the root."
 _RANGE = " A range's lines and characters count from 0."
@@ -114,6 +115,15 @@ def _row_locations(matches: list[Result]) -> str:
     return "\n".join(f"{m['filePath']}:{m['row']} {clipped(m['symbol'])}".rstrip() for m in matches)
 
 
+def _rows_by_file(matches: list[Result]) -> str:
+    lines = [
+        f"{path}:{','.join(str(match['row']) for match in in_file)}\n"
+        for path, in_file in groupby(matches, lambda match: match["filePath"])
+    ]
+    more = f"… and in {len(lines) - _MOST_FILES} more files; `grep` finds them.\n"
+    return "".join(lines[:_MOST_FILES]) + more * (len(lines) > _MOST_FILES)
+
+
 def _matches(show: Callable[[list[Result]], str]) -> Callable[[Result], str]:
     return lambda page: _paged(page, page["matches"], show, "rows")
 
@@ -121,7 +131,9 @@ def _matches(show: Callable[[list[Result]], str]) -> Callable[[Result], str]:
 def _references(show: Callable[[list[Result]], str]) -> Callable[[Result], str]:
     def declared(heading: str, matches: list[Result]) -> str:
         text = f"{heading}:\n{show(matches[:_MOST_DECLARATIONS])}\n"
-        if len(matches) > _MOST_DECLARATIONS:
+        if (rest := matches[_MOST_DECLARATIONS:]) and heading == "Implementations":
+            text += _rows_by_file(rest)
+        elif rest:
             text += f"… of {len(matches)}; ask for Type.name to pick one.\n"
         return f"{text}\n"
 

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from ifly_ls.syntax import catalogue, reading, typenames
 from ifly_ls.syntax.codebase import Codebase, Resolution
 from ifly_ls.syntax.inference import expressions, hierarchy
@@ -92,7 +94,12 @@ def implementations(codebase: Codebase, target: Target, files_with: FilesWith) -
             for heir in _heirs(codebase, each, files_with)
             if heir not in target.definitions
         }
-        return _places(codebase, found)
+        local = {
+            use
+            for each in target.definitions
+            for use in _local_overrides(codebase, each, files_with)
+        }
+        return sorted([*_places(codebase, found), *local])
 
 
 def with_relatives(codebase: Codebase, target: Target) -> Target:
@@ -128,6 +135,29 @@ def _heirs(codebase: Codebase, base: Definition, files_with: FilesWith) -> Itera
                     seen.add(heir)
                     words += [name] if (name := codebase.symbol(heir).name) not in words else []
                     yield heir
+
+
+def _local_overrides(codebase: Codebase, base: Definition, files_with: FilesWith) -> Iterator[Use]:
+    """In anonymous classes and those inside functions, which no outline has."""
+    names, symbol = codebase.names(base.path), codebase.symbol(base)
+    if symbol.kind != Kind.FUNCTION or not (owner := hierarchy.owner_of(names, base)):
+        return
+    codes = {path: codebase.code(path) for path in files_with(symbol.name)}
+    codes = {p: c for p, c in codes.items() if c.table is names.table and c.may_have_local_class}
+    reading.parse_all(list(codes.values()))
+    for path, code in codes.items():
+        for at in code.occurrences(symbol.name):
+            if code.role(at) != "declaration" or at in codebase.declarations(path, symbol.name):
+                continue
+            around = [each for each in code.scopes.classes if each[0] <= at < each[1]]
+            written = typenames.bases([max(around)[2]], code.table) if around else ()
+            scope = names.scope_at(path, code.place(at)[0])
+            end = code.brackets.partner.get(expressions.call_after(code, at + len(symbol.name)), at)
+            method = replace(symbol, signature=" ".join(code.raw[at : end + 1].split()))
+            if hierarchy.may_override(names, method, symbol) and any(
+                hierarchy.is_subtype(names, names.type(each, *scope), owner) for each in written
+            ):
+                yield Use(path, *code.place(at), symbol.name)
 
 
 def _places(codebase: Codebase, definitions: Iterable[Definition]) -> list[Use]:

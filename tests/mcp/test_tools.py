@@ -216,3 +216,11 @@ async def test_rows_around_a_match_cross_blocks_and_hide_credentials(user):
     async with agent(user) as (_, use):
         found = await use("grep", pattern="it failed", context=2)
     assert re.search(r"\d- \.+\n \d+- password = '<hidden>' *\n \d+: it failed", found)
+
+
+async def test_an_agent_is_told_of_every_implementation(user):
+    heirs = "".join(f"class Heir{n}(Base):\n    def run(self): ...\n" for n in range(23))
+    write(user.root, {"jobs.py": f"class Base:\n    def run(self): ...\n{heirs}"})
+    async with agent(user) as (_, use):
+        found = await use("references", symbol="Base.run")
+    assert "Heir19.run\n  42: def run(self): ...\njobs.py:44,46,48\n" in found

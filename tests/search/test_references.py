@@ -68,6 +68,30 @@ def test_implementations_are_listed_apart(ask):
         assert [each["symbol"] for each in page["implementations"]] == expected
 
 
+def test_an_anonymous_class_implements_a_method_too(tmp_path):
+    rules = """\
+        class Rules {
+          Rule field = new Rule() {
+            public boolean skips(String name) { return true; }
+            public boolean skips(int number) { return true; }
+          };
+          void add() {
+            use(new Rule() {
+              public boolean skips(final String other) { return false; }
+            });
+            use(new Object() {
+              public boolean skips(String name) { return false; }
+            });
+          }
+        }
+    """
+    write(tmp_path, {"Rule.java": "interface Rule {\n  boolean skips(String name);\n}\n"})
+    write(tmp_path, {"Rules.java": rules})
+    with indexed(tmp_path, embedding={"model": "none"}) as ask:
+        page = ask("ifly.references", symbol="Rule.skips")
+    assert [each["row"] for each in page["implementations"]] == [3, 8]
+
+
 def test_a_bare_name_means_all_of_the_projects_namesakes(ask):
     page = ask("ifly.references", symbol="save", pageSize=2)
     assert (len(page["definitions"]), page["total"], len(page["matches"])) == (3, 7, 2)

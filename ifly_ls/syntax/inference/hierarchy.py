@@ -2,7 +2,7 @@
 
 from ifly_ls.syntax import signatures, typenames
 from ifly_ls.syntax.inference.names import Meaning, Names
-from ifly_ls.syntax.outline import Kind
+from ifly_ls.syntax.outline import Kind, Symbol
 from ifly_ls.syntax.project import Definition
 
 
@@ -28,20 +28,25 @@ def owner_of(names: Names, member: Definition) -> Meaning:
 def overrides(names: Names, member: Definition, other: Definition) -> bool:
     """Whether a member takes the place of the other, which has the same name, in a subtype."""
     one, base = names.symbol(member), names.symbol(other)
-    if (base.private and names.table.overloads) or Kind.CLASS in (one.kind, base.kind):
-        return False
-    if names.table.overloads and not (
-        one.kind == Kind.FUNCTION and _are_alike(names, member, other)
-    ):
+    if not may_override(names, one, base):
         return False
     heir, owner = owner_of(names, member), owner_of(names, other)
     return heir != owner and is_subtype(names, heir, owner)
 
 
-def _are_alike(names: Names, method: Definition, other: Definition) -> bool:
+def may_override(names: Names, one: Symbol, base: Symbol) -> bool:
+    """By their declarations alone, whatever types they belong to."""
+    if Kind.CLASS in (one.kind, base.kind):
+        return False
+    return not names.table.overloads or (
+        not base.private and one.kind == Kind.FUNCTION and _are_alike(names, one, base)
+    )
+
+
+def _are_alike(names: Names, method: Symbol, other: Symbol) -> bool:
     """Whether they take the same types. A type parameter may stand for any."""
     one, base = (_parameter_types(names, each) for each in (method, other))
-    is_static = "static " in names.symbol(other).signature
+    is_static = "static " in other.signature
     return (
         not is_static
         and len(one) == len(base)
@@ -49,8 +54,8 @@ def _are_alike(names: Names, method: Definition, other: Definition) -> bool:
     )
 
 
-def _parameter_types(names: Names, method: Definition) -> list[str]:
-    declared = signatures.declared(names.symbol(method), names.table)
+def _parameter_types(names: Names, method: Symbol) -> list[str]:
+    declared = signatures.declared(method, names.table)
     return [typenames.bare(signatures.parameter_type(*each), names.table) for each in declared]
 
 
