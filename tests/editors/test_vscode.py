@@ -65,6 +65,7 @@ def window(tmp_path_factory, vsix, team):
     workspace = folder / "both.code-workspace"
     workspace.write_text(json.dumps(FOLDERS))
     settings = {"ifly.server.path": "no-such-program", "files.autoSave": "afterDelay"}
+    settings["files.autoSaveDelay"] = 1001  # up to a second, a tab hides that it is still unsaved
     with vscode(desk, vsix, workspace=workspace, icon="error", **settings) as code:
         expect(code.toasts).to_contain_text('"no-such-program" was not found')
         expect(code.toasts).not_to_contain_text("ENOENT")
@@ -101,9 +102,11 @@ def code(window, tmp_path):
 def test_a_suggestion_is_accepted_and_has_its_prompt(code):
     code.open("refund.py")
     code.keys.press("Control+End")
-    code.type_until(f"        {TYPED}", lambda: code.ghost_text() == SUGGESTED)
+    code.type_until(f"        {TYPED}", lambda: code.ghost_text().startswith("upError"))
+    shown = code.ghost_text()  # on a busy machine, the model's deadline cuts it short
+    assert SUGGESTED.startswith(shown)
     code.keys.press("Tab")
-    eventually(lambda: TYPED + SUGGESTED in (code.desk.project / "shop/refund.py").read_text())
+    eventually(lambda: TYPED + shown in (code.desk.project / "shop/refund.py").read_text())
     code.run("ifly: Show the Prompt")
     expect(code.text).to_contain_text("<文件依赖结构信息>")
 

@@ -31,6 +31,7 @@ QUIET = {
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
     "git.enabled": False,
+    "workbench.hover.delay": 3_600_000,  # a tooltip would cover the next button to be clicked
     # These spare the processor: nothing is animated, and no other language server starts.
     "editor.cursorBlinking": "solid",
     "workbench.reduceMotion": "on",
@@ -135,6 +136,7 @@ class Code:
     def close_all(self):
         self.keys.press("Escape")
         if self.tabs.count():
+            expect(self.groups.locator(".tab.dirty")).to_have_count(0)
             self.run("View: Close All Editor Groups")
             expect(self.tabs).to_have_count(0)
         if self.toasts.locator(".notification-toast").count():
