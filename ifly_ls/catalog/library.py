@@ -40,9 +40,9 @@ class Library(Access):
 
     # Reading
 
-    def manifest(self, ref: str, kinds: Kinds = ALL) -> dict[str, str]:
+    def manifest(self, ref: str) -> dict[str, str]:
         """The hash of each file. The owner also learns of those that were sent and not kept."""
-        collection = self.find(ref, kinds)
+        collection = self.find(ref)
         return tables.hashes(self._store, collection.id, kept_only=not collection.owned)
 
     def origins(self, collection: Collection) -> dict[str, str]:
@@ -52,11 +52,11 @@ class Library(Access):
         sql = "SELECT path, origin FROM files WHERE collection = ? AND origin <> ''"
         return dict(self._store.query(sql, collection.id))
 
-    def read(self, ref: str, path: str, kinds: Kinds = ALL, whole: bool = False) -> File:
+    def read(self, ref: str, path: str, whole: bool = False) -> File:
         """`whole` is for the person whose own catalog this is, and never for a way out."""
         from ifly_ls.catalog.admitting import as_shown, is_excluded
 
-        collection = self.find(ref, kinds)
+        collection = self.find(ref)
         sql = "SELECT text, title FROM files WHERE collection = ? AND path = ? AND text IS NOT NULL"
         rows = self._store.query(sql, collection.id, path) if is_label(path) else []
         if not rows:
@@ -130,9 +130,9 @@ class Library(Access):
             tables.change(db, collection.id, is_public=is_public, is_open=is_open)
         return self.find(collection.id)
 
-    def reindex(self, ref: str, kinds: Kinds = ALL) -> Collection:
+    def reindex(self, ref: str) -> Collection:
         """Queues the job; for a clone it begins with a fetch."""
-        collection = self.own(ref, kinds)
+        collection = self.own(ref)
         with self._store.writing() as db:
             tables.hold(db, collection.id)
             tables.enqueue(db, collection.id, fetch=collection.kind == "clone")

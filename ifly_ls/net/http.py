@@ -41,16 +41,9 @@ class TimedOut(Unreachable):
     pass
 
 
-def fetch(
-    method: str,
-    url: str,
-    *,
-    seconds: float,
-    cancelled: threading.Event | None = None,
-    **options: Any,
-) -> "httpx.Response":
+def fetch(method: str, url: str, *, seconds: float, **options: Any) -> "httpx.Response":
     """A whole response. The options are `limit`, in bytes, and those of `stream`."""
-    return run(_whole(method, url, **options), seconds, cancelled)
+    return run(_whole(method, url, **options), seconds)
 
 
 def follow(

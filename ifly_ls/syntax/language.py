@@ -107,7 +107,6 @@ class Language(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     selves: tuple[str, ...] = ("this",)
     supers: tuple[str, ...] = ("super",)
     implicit_self: bool = False  # members can be named without it
-    scattered_members: bool = False  # other files can add methods to a type
     reopens: str = ""  # the signature of a block that adds to a type: `impl Foo`
     pointers: bool = False  # indexing a value gives its own type
     inherited_members: tuple[str, ...] = ()  # whose types are a base's type arguments, in order

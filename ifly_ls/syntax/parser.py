@@ -40,9 +40,9 @@ def packed_scopes(text: str, language: str, is_excerpt: bool) -> bytes:
     code = _code_of(code, replace(table, embedded="") if is_excerpt else table)
     code = closed(code, table) if is_excerpt else code
     parsed, errors = _Pass(), 0
-    if not parsed.read(code, table, table.grammar):
+    if not parsed.read(code, table):
         errors, parsed = _errors(parsed.root()), _Pass()
-        parsed.read(repair(code, table), table, table.grammar)
+        parsed.read(repair(code, table), table)
     folders = table.queries or (table.id,)
     folders += ("tsx",) if table.grammar == "tsx" else ()
     patterns = _patterns(table.grammar, folders, "locals.scm")
@@ -62,14 +62,13 @@ class Reparser:
         if not table.grammar:
             return Outline(language)
         text, table = _with_dialect(text, table)
-        grammar = table.grammar
-        patterns = _patterns(grammar, table.queries or (table.id,), "outline.scm")
+        patterns = _patterns(table.grammar, table.queries or (table.id,), "outline.scm")
         code = _code_of(text, table)
 
         def outline_of(done: _Pass) -> Outline:
             return extract(done.root(), done.source, patterns, table, path)
 
-        is_sound = self._as_typed.read(code, table, grammar)
+        is_sound = self._as_typed.read(code, table)
         repaired = (
             code if is_sound and not pattern(table.runs_on).search(code) else repair(code, table)
         )
@@ -78,12 +77,12 @@ class Reparser:
         # Each attempt does more to the text than the one before.
         attempts = [self._as_typed]
         if repaired != code:
-            if self._repaired.read(repaired, table, grammar) and len(repaired) >= len(code):
+            if self._repaired.read(repaired, table) and len(repaired) >= len(code):
                 return outline_of(self._repaired)
             attempts.append(self._repaired)
         if (stripped := strip_bodies(code, table, attempts[-1].is_sound)) != code:
             attempts.append(_Pass())
-            attempts[-1].read(repair(stripped, table), table, grammar)
+            attempts[-1].read(repair(stripped, table), table)
         return max(map(outline_of, reversed(attempts)), key=_worth)
 
 
@@ -96,16 +95,16 @@ class _Pass:
         self._tree: ts.Tree | None = None
         self._reused = False
 
-    def read(self, code: str, table: Language, grammar: str) -> bool:
+    def read(self, code: str, table: Language) -> bool:
         """Parse the code, and say whether it is free of errors."""
         source = code.encode(errors="replace")
         for hidden in table.hidden:
             source = byte_pattern(hidden).sub(_without_groups, source)
-        old, self._tree = self._tree if grammar == self._grammar else None, None
+        old, self._tree = self._tree if table.grammar == self._grammar else None, None
         if old:
             _edit(old, self.source, source)
-        self._tree = _run(grammar, source, old)
-        self.source, self._grammar, self._reused = source, grammar, bool(old)
+        self._tree = _run(table.grammar, source, old)
+        self.source, self._grammar, self._reused = source, table.grammar, bool(old)
         return not self._tree.root_node.has_error
 
     def is_sound(self, first: int, last: int) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from threading import Lock
 from typing import NamedTuple
 
@@ -89,16 +88,6 @@ class Types:
         with self._lock:
             files = self._names.resolver.locate(self._path, found["module"]) if found else ()
         return Receiver([], list(files), module=files) if files else None
-
-    @cached_property
-    def installed(self) -> list[Symbol]:
-        """What the system's headers declare for a C or C++ file, one for each name, by name."""
-        with self._lock:
-            places = self._names.resolver.installed_names(
-                self._path, self._names.outline(self._path)
-            )
-            named = {each.name: each for each in map(self._names.symbol, places)}
-        return [named[name] for name in sorted(named) if not name.startswith("_")]
 
     def callee(self, lines: Sequence[str], row: int, column: int) -> list[Definition]:
         """What the open `(` before the column calls: overloads, or a type and its constructors."""

@@ -201,5 +201,7 @@ def test_the_systems_headers(at):
         missing("/usr/include", "apt-get install libc6-dev")
     source = "#include <time.h>\nvoid f(void) {\n  localtime(&now)->$0\n}"
     assert "tm_year" in at({"a.c": source}).offered()
-    assert "strftime" in [each.name for each in at({"a.c": source}).types.installed]
+    cursor = at({"a.c": source.replace("localtime(&now)->", "strftime(")})
+    path, number = cursor.types.callee(cursor.lines, cursor.row, cursor.column)[0]
+    assert cursor.project.outline(path).symbols[number].name == "strftime"
     assert "struct tm" in at({"a.c": source.replace("&now)->", "")}).doc()

@@ -82,11 +82,8 @@ class Pattern(NamedTuple):
 
 
 class Match(NamedTuple):
-    """The rows of a file that a pattern fits, nearest first."""
-
     pattern: Pattern
-    ahead: list[int]
-    behind: list[int]
+    behind: list[int]  # the rows that it also fits in the other direction, nearest first
 
 
 @dataclass
@@ -147,7 +144,7 @@ def propose(
         for place, start, step in places:
             file, skipped = files.file(place), refused if place == path else ()
             if ahead := _fitting(pattern, file, start, step, skipped):
-                match = Match(pattern, ahead, _fitting(pattern, file, start - step, -step, skipped))
+                match = Match(pattern, _fitting(pattern, file, start - step, -step, skipped))
                 for row in ahead[: _ROWS_PROPOSED if place == path else 1]:
                     for text in _results(pattern, patterns, file.lines[row]):
                         key = place, row, text

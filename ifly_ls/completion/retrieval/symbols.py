@@ -54,7 +54,6 @@ _BY_FILE, _BY_NAME, _BY_OWNER, _BY_WORD, _BY_BEGINNING = 2000, 1200, 800, 800, 6
 @dataclass(frozen=True)
 class ScoredSymbols:
     numbers: Array
-    files: Array
     names: Array
     features: Features
     fitting: Array  # a factor on the odds, for how the name goes with what is typed of it
@@ -83,7 +82,7 @@ def find(cursor: CursorContext, lines: ScoredLines, chunk_scores: Tally) -> Scor
     numbers = _candidates(cursor, clues, _file_weights(cursor, clues, chunk_scores))
     files, names = index.file_of("symbol", numbers), index.take("symbol_name", numbers)
     features = _features(cursor, clues, numbers, files, names)
-    return ScoredSymbols(numbers, files, names, features, _fitting(cursor, numbers))
+    return ScoredSymbols(numbers, names, features, _fitting(cursor, numbers))
 
 
 def _clues(cursor: CursorContext, lines: ScoredLines) -> _Priors:

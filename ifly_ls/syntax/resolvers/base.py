@@ -51,10 +51,6 @@ class Resolver:
         """What a name stands for that no import binds, and that `may_see` did not lead to."""
         return None
 
-    def installed_names(self, path: str, outline: Outline) -> list[Definition]:
-        """What libraries define for a file, though no import of it names them."""
-        return []
-
     def members_of(self, path: str, owner: str) -> list[Definition]:
         """The members that any file adds to a type of this one."""
         return []

@@ -61,11 +61,6 @@ class IncludeResolver(Resolver):
                 return Target(tuple(dict.fromkeys(files)), name)
         return None
 
-    def installed_names(self, path: str, outline: Outline) -> list[Definition]:
-        headers = (each for each in self._installed_headers(path, outline) if "." in name_of(each))
-        known = (self.project.library_symbols((each,)).by_owner.get("", ()) for each in headers)
-        return [place for places in known for place in places]
-
     def _stands_alone(self, place: Definition) -> bool:
         outline = self.project.outline(place.path)
         symbols = outline.symbols[place.symbol : place.symbol + 1] if outline else ()
