@@ -3,23 +3,22 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from ifly_ls.catalog import tables
 from ifly_ls.catalog.access import Access
-from ifly_ls.catalog.records import DOCUMENTS, LOCAL_USER, File, content_hash, label
+from ifly_ls.catalog.records import (
+    DOCUMENTS,
+    LOCAL_USER,
+    Added,
+    File,
+    content_hash,
+    label,
+    withheld,
+)
 from ifly_ls.core.text import with_lf
 
 
-class Stored(NamedTuple):
-    collection_id: str  # empty if nothing was stored
-    paths: list[str]  # as they are stored
-    replaced: list[str]  # those of them that held another text before
-    withheld: list[str]  # credential files
-    notices: list[str]
-
-
-def store(access: Access, name: str, files: Sequence[File]) -> Stored:
+def store(access: Access, name: str, files: Sequence[File]) -> Added:
     """Makes the collection, or updates it by path. A second text for one path gets a number.
 
     A person's own catalog keeps the text whole. A team server keeps no credential.
@@ -27,28 +26,23 @@ def store(access: Access, name: str, files: Sequence[File]) -> Stored:
     from ifly_ls.catalog.admitting import as_shown, hidden_in
 
     label("name", name)
-    withheld, notices = [], []
+    failed, notices = [], []
     rows: dict[str, tables.FileRow] = {}
     given = {file.path for file in files}
     for file in map(_storable, files):
         if not (shown := as_shown(file)):
-            withheld.append(file.path)
+            failed.append(withheld(file.path))
             continue
         kept = file if access.user == LOCAL_USER else shown
         notices += hidden_in(file, kept)
-        free = next(
-            path
-            for path in _names(file.path)
-            if (
-                rows[path].text == kept.text
-                if path in rows
-                else path == file.path or path not in given
-            )
-        )
+        for free in _names(file.path):
+            is_unused = free == file.path or free not in given
+            if rows[free].text == kept.text if free in rows else is_unused:
+                break
         hash = content_hash(shown.text)
         rows[free] = tables.FileRow(free, hash, kept.title[:200], kept.text, file.origin)
     if not rows:
-        return Stored("", [], [], withheld, [])
+        return Added(None, [], failed=failed)
     key = access.own(name).repo_key if access.where(DOCUMENTS, "c.id = ?", name) else name
     with access.catalog.store.writing() as db:
         id, is_new = tables.claim(db, access.user, "documents", key, name)
@@ -63,7 +57,7 @@ def store(access: Access, name: str, files: Sequence[File]) -> Stored:
             f"Only {shared[0].owner} can add to the {name} that they share, "
             "so this is a new collection of your own with the same name."
         )
-    return Stored(id, list(rows), replaced, withheld, notices)
+    return Added(access.find(id), list(rows), replaced, failed, notices)
 
 
 def _storable(file: File) -> File:

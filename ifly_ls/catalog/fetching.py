@@ -53,8 +53,7 @@ def fetch(
                 _write_in_batches(catalog, id, changed(read))
             # A later commit is stored whole or not at all.
             rows = list(changed(read)) if collection.commit else []
-        with catalog.store.writing() as db:
-            tables.hold(db, id)
+        with tables.holding(catalog.store, id) as db:
             tables.write_files(db, id, rows, gone, catalog.quota)
             tables.change(db, id, branch=branch, commit_id=commit)
 
@@ -63,12 +62,10 @@ def _write_in_batches(catalog: Catalog, id: str, rows: Iterable[tables.FileRow])
     """For the first commit, of which nothing is indexed until all is there."""
     try:
         for batch in _batches(rows):
-            with catalog.store.writing() as db:
-                tables.hold(db, id)
+            with tables.holding(catalog.store, id) as db:
                 tables.write_files(db, id, batch, quota=catalog.quota)
     except OverQuota:
-        with catalog.store.writing() as db:
-            tables.hold(db, id)
+        with tables.holding(catalog.store, id) as db:
             db.run("DELETE FROM files WHERE collection = ?", id)
             tables.write_files(db, id, [])
         raise

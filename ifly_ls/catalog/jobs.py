@@ -90,8 +90,7 @@ class Jobs:
         indexed = tables.select(self._store, None, "c.indexed > 0")
         outdated = self._catalog.indexes().outdated(indexed)
         for collection in outdated:
-            with suppress(Removed), self._store.writing() as db:
-                tables.hold(db, collection.id)
+            with suppress(Removed), tables.holding(self._store, collection.id) as db:
                 tables.enqueue(db, collection.id)
         self._catalog.on_queued()
         return len(outdated)
@@ -123,10 +122,8 @@ class Jobs:
             indexes = self._catalog.indexes
             failure = _attempt(lambda: indexes().update(collection, report, cancelled))
             indexed = None if failure else max(now(), collection.update_time + 1)
-            outcome = failure or (
-                None if collection.commit else _READY
-            )  # a clone keeps its fetch's
-            self._close_turn(id, outcome, 0, requests, indexed)
+            success = None if collection.commit else _READY  # a clone keeps its fetch's outcome
+            self._close_turn(id, failure or success, 0, requests, indexed)
         return True
 
     def _close_turn(
@@ -138,8 +135,7 @@ class Jobs:
         indexed: int | None = None,
     ) -> None:
         """`fetches` and `requests` are the counts that the turn has served. Later ones remain."""
-        with self._store.writing() as db:
-            tables.hold(db, id)
+        with tables.holding(self._store, id) as db:
             tables.change(db, id, indexed=indexed)
             if outcome:
                 tables.change(db, id, outcome=int(outcome[0]), message=outcome[1])

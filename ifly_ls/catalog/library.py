@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from ifly_ls.catalog import documents, tables, uploads
 from ifly_ls.catalog.access import Access
 from ifly_ls.catalog.catalog import Catalog
@@ -21,7 +23,6 @@ from ifly_ls.catalog.records import (
     Status,
     User,
     is_label,
-    withheld,
 )
 from ifly_ls.catalog.repositories import Repositories
 from ifly_ls.catalog.uploads import Upload
@@ -105,10 +106,9 @@ class Library(Access):
 
     def add_documents(self, name: str, files: Sequence[File], report: Report = unreported) -> Added:
         """Makes the collection or updates it. The documents can be searched on return."""
-        stored = documents.store(self, name, files)
-        collection = self._indexed(stored.collection_id, report) if stored.paths else None
-        failed = list(map(withheld, stored.withheld))
-        return Added(collection, stored.paths, stored.replaced, failed, stored.notices)
+        added = documents.store(self, name, files)
+        indexed = added.collection and self._indexed(added.collection.id, report)
+        return replace(added, collection=indexed)
 
     def remove_files(self, ref: str, paths: Sequence[str], kinds: Kinds = ALL) -> Collection:
         collection = self.own(ref, kinds)
@@ -116,8 +116,7 @@ class Library(Access):
             raise InputError(f"paths: the files of {collection.name} are those of its branch.")
         if unknown := sorted(set(paths) - tables.hashes(self._store, collection.id).keys()):
             raise NotFound(f"{collection.name} has no file {unknown[0][:200]!r}.")
-        with self._store.writing() as db:
-            tables.hold(db, collection.id)
+        with tables.holding(self._store, collection.id) as db:
             tables.write_files(db, collection.id, [], deleted=paths)
             tables.enqueue(db, collection.id)
         return self._indexed(collection.id)
@@ -133,8 +132,7 @@ class Library(Access):
     def reindex(self, ref: str) -> Collection:
         """Queues the job; for a clone it begins with a fetch."""
         collection = self.own(ref)
-        with self._store.writing() as db:
-            tables.hold(db, collection.id)
+        with tables.holding(self._store, collection.id) as db:
             tables.enqueue(db, collection.id, fetch=collection.kind == "clone")
         return self.queued(collection.id)
 

@@ -1,7 +1,8 @@
 """The statements on collections, files and jobs that several parts of the catalog share."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ifly_ls.catalog.records import Collection, Kind, OverQuota, Removed, Status, User, now
@@ -52,6 +53,13 @@ def hold(db: Transaction, collection_id: str) -> None:
     """Every write to a collection starts here, so writers queue in one order."""
     if not db.run("UPDATE collections SET files = files WHERE id = ? RETURNING 1", collection_id):
         raise Removed
+
+
+@contextmanager
+def holding(store: Store, collection_id: str) -> Iterator[Transaction]:
+    with store.writing() as db:
+        hold(db, collection_id)
+        yield db
 
 
 def change(db: Transaction, collection_id: str, **columns: Any) -> None:

@@ -22,17 +22,13 @@ class Users:
 
     def add(self, name: str, enterprise: str) -> str:
         """A new token. A user who exists keeps their collections and their other tokens."""
+        name, enterprise = label("name", name), label("enterprise", enterprise)
         token = f"ifly_{secrets.token_hex(24)}"
         with self._store.writing() as db:
             db.run(
                 "INSERT INTO users (id, name, enterprise, created) VALUES (?, ?, ?, ?) "
                 "ON CONFLICT (enterprise, name) DO NOTHING",
-                *(
-                    secrets.token_hex(8),
-                    label("name", name),
-                    label("enterprise", enterprise),
-                    now(),
-                ),
+                *(secrets.token_hex(8), name, enterprise, now()),
             )
             db.run(
                 "INSERT INTO api_tokens (hash, owner, created) "

@@ -69,10 +69,6 @@ class Server(LanguageServer):
 
         return work
 
-    def offer(self, name: str) -> Callable[[Handler], Handler]:
-        """Offer `handler(call, argument)` through `workspace/executeCommand`."""
-        return self.command(name)
-
     def on_initialize(self, listener: Callable[[], None]) -> None:
         """Called when the client's capabilities are known, and before ours are sent."""
         self.initialize_listeners.append(listener)

@@ -5,14 +5,13 @@ import threading
 import time
 import zlib
 from collections.abc import AsyncIterator, Callable, Coroutine
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import aclosing, asynccontextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ifly_ls import __version__
 from ifly_ls.core.errors import Cancelled, IflyError
-from ifly_ls.net import loop
 from ifly_ls.net.urls import Target, redacted, web_url
 
 if TYPE_CHECKING:
@@ -27,6 +26,7 @@ _KEEP_ALIVE_SECONDS = 4  # many servers hang up after five
 _HEADERS = {"User-Agent": f"ifly-ls/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 T = TypeVar("T")
+_starting = threading.Lock()
 
 
 class Unreachable(IflyError):
@@ -69,7 +69,7 @@ def run(
     work: Coroutine[Any, Any, T], seconds: float, cancelled: threading.Event | None = None
 ) -> T:
     """Requests under one deadline. httpx's own time-outs never end a reply that drips."""
-    future = loop.start(asyncio.wait_for(work, seconds))
+    future = start(asyncio.wait_for(work, seconds))
     try:
         while not wait([future], timeout=0.1).done:
             if cancelled and cancelled.is_set():
@@ -79,6 +79,12 @@ def run(
         raise TimedOut(f"it did not answer within {seconds:g} s.") from None
     finally:
         future.cancel()
+
+
+def start(work: Coroutine[Any, Any, T]) -> Future[T]:
+    """On the loop of all requests. Cancelling the future closes the connection in mid-request."""
+    with _starting:
+        return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
 @asynccontextmanager
@@ -182,6 +188,13 @@ async def _whole(
     return httpx.Response(
         response.status_code, headers=response.headers, content=content, request=request
     )
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="ifly-http", daemon=True).start()
+    return loop
 
 
 def _origin(url: str) -> tuple[str, bytes]:

@@ -2,14 +2,20 @@
 
 import logging
 import warnings
+from importlib import import_module
 
-from ifly_ls.core.errors import IflyError, InputError
+from ifly_ls.core.errors import IflyError, InputError, require
 from ifly_ls.core.text import printable
 from ifly_ls.core.workers import HUNG, SWELLED, Pool, WorkerFailed
 from ifly_ls.readers.article import Article
 
 MAX_SECONDS = 60.0
 MAX_MEMORY = 1 << 30
+_LIBRARIES = {  # of each module in `formats/`
+    "html": ("lxml", "markdownify"),
+    "docx": ("lxml", "markdownify", "mammoth"),
+    "pdf": ("lxml", "pypdf"),
+}
 # Kept for a minute, because importing a converter takes longer than most documents do.
 READERS = Pool("reader", size=4, idle_seconds=60)
 
@@ -31,12 +37,13 @@ def convert_apart(kind: str, data: bytes) -> Article:
 
 def convert(kind: str, data: bytes) -> Article:
     """Runs in the worker."""
-    from ifly_ls.readers.converters import CONVERTERS
-
     logging.disable()  # the libraries remark on every oddity of a file
     warnings.simplefilter("ignore")
     try:
-        return CONVERTERS[kind](data)
+        for library in _LIBRARIES[kind]:
+            require(library, "documents")
+        article: Article = import_module(f"ifly_ls.readers.formats.{kind}").read(data)
+        return article
     except IflyError:
         raise
     except Exception as error:  # they raise every kind on a damaged one

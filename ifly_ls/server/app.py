@@ -61,13 +61,12 @@ def application(catalog: Catalog, settings: Settings) -> Starlette:
         Route("/openapi.json", lambda _: JSONResponse(description)),
     ]
     app = Starlette(
-        routes=routes,
+        routes=[*routes, Route("/", page.serve), Route("/page/{name}", page.serve)],
         middleware=[Middleware(_Observed, paths={route.path for route in routes})],
         exception_handlers={HTTPException: _no_such_route},
         lifespan=lifespan,
     )
     app.router.redirect_slashes = False
-    page.mount(app)
     return app
 
 

@@ -5,6 +5,7 @@ rewrites a document.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from ifly_ls.catalog.stores.store import Transaction
 from ifly_ls.core.errors import IflyError
@@ -85,12 +86,9 @@ CREATE INDEX file_sizes ON files (collection, size)
 Step = Callable[[Transaction], list[str] | None]  # gives what the user must hear
 
 
-def _version_1(db: Transaction) -> None:
-    run_script(db, _VERSION_1)
-
-
-def _version_2(db: Transaction) -> None:
-    run_script(db, _VERSION_2)
+def run_script(db: Transaction, script: str) -> None:
+    for statement in script.split(";\n"):
+        db.run(statement)
 
 
 def _version_3(db: Transaction) -> list[str]:
@@ -102,7 +100,11 @@ def _version_3(db: Transaction) -> list[str]:
     return migrate(db)
 
 
-STEPS: list[Step] = [_version_1, _version_2, _version_3]
+STEPS: list[Step] = [
+    partial(run_script, script=_VERSION_1),
+    partial(run_script, script=_VERSION_2),
+    _version_3,
+]
 # In an order in which rows can be copied.
 TABLES = ("users", "api_tokens", "git_tokens", "collections", "files", "jobs")
 
@@ -119,8 +121,3 @@ def steps_after(version: int, place: str) -> list[Step]:
 
 def run_steps(db: Transaction, steps: list[Step]) -> list[str]:
     return [notice for step in steps for notice in step(db) or ()]
-
-
-def run_script(db: Transaction, script: str) -> None:
-    for statement in script.split(";\n"):
-        db.run(statement)

@@ -61,9 +61,9 @@ class SqliteIndexes:
     def search(self, collections: Sequence[Collection], search: Search) -> Found:
         sources = [self.source(collection) for collection in collections]
         query = parse_query(search.text, self._model)
-        matches = (
-            one_branch_per_file(engine.search(sources, query, search.filters)) if sources else []
-        )
+        if not sources:
+            return Found([], 0)
+        matches = one_branch_per_file(engine.search(sources, query, search.filters))
         return Found([match.hit() for match in search.page(matches)], len(matches))
 
     def forget(self, collection_id: str) -> None:

@@ -1,7 +1,6 @@
 """What a catalog needs from the place where it lives."""
 
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -41,7 +40,7 @@ class Indexes(Protocol):
         """Let go of what is held in memory for a collection that was removed."""
 
 
-class Store(ABC):
+class Store(Protocol):
     """A write is atomic, and durable once it returns. Faults are raised as Unavailable."""
 
     place: str  # for messages; it holds no password
@@ -52,30 +51,22 @@ class Store(ABC):
         """A folder on this machine for what can be made again."""
         return cache_folder() / "catalogs" / self.name / collection_id
 
-    @abstractmethod
     def query(self, sql: str, *values: Any) -> list[Row]: ...
 
-    @abstractmethod
     def reading(self) -> AbstractContextManager[Transaction]:
         """Sees the catalog as it was at its first statement."""
 
-    @abstractmethod
     def writing(self) -> AbstractContextManager[Transaction]: ...
 
-    @abstractmethod
     def lock(self, name: str) -> AbstractContextManager[bool]:
         """Whether it was free. It ends with its process, so work that was cut off is found."""
 
-    @abstractmethod
     def indexes(self, model: "EmbeddingModel | None") -> Indexes: ...
 
-    @abstractmethod
     def forget_model(self) -> None:
         """Let the next indexes be made with any model."""
 
-    @abstractmethod
     def erase(self, collection_id: str) -> None:
         """Remove what remains of a collection after its rows were deleted."""
 
-    @abstractmethod
     def close(self) -> None: ...

@@ -10,7 +10,7 @@ from ifly_ls.completion.model.prompt_cache import BuildPrompt
 from ifly_ls.completion.request import CompletionRequest
 from ifly_ls.core.settings import CompletionSettings
 from ifly_ls.index.reader import IndexReader
-from ifly_ls.net import loop
+from ifly_ls.net import http
 from ifly_ls.net.model_api import ModelError
 
 
@@ -34,7 +34,7 @@ class ModelClient:
     def ask(self, request: CompletionRequest, build: BuildPrompt, delay: float) -> Future[str]:
         """The model's suggestion, or its ModelError. Cancelling the future aborts the request."""
         self._stop_warming_elsewhere(request)
-        return loop.start(self._ask(self._model_for(request), request, build, delay))
+        return http.start(self._ask(self._model_for(request), request, build, delay))
 
     def warm_up(
         self, request: CompletionRequest, build: BuildPrompt, is_withheld: Callable[[], bool]
@@ -46,7 +46,7 @@ class ModelClient:
         self._stop_warming_elsewhere(request)
         if not self._warming:
             work = self._warm_up(model, request, build, is_withheld)
-            self._warming = request, loop.start(work)
+            self._warming = request, http.start(work)
 
     def invalidate(self, request: CompletionRequest) -> None:
         """An edit elsewhere may have changed what the cached prompt shows."""

@@ -28,7 +28,7 @@ def uses_model(settings: CompletionSettings) -> bool:
 
 
 class CompletionModel:
-    """Its coroutines run on the loop of `net.loop`."""
+    """Its coroutines run on the loop of `http.start`."""
 
     def __init__(self, settings: CompletionSettings) -> None:
         self.settings = settings

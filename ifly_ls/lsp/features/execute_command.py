@@ -13,7 +13,7 @@ from ifly_ls.lsp.server import Server
 
 def register(server: Server) -> None:
     for name in table():
-        server.offer(name)(partial(_execute, name))
+        server.command(name)(partial(_execute, name))
 
     @server.request(types.WORKSPACE_EXECUTE_COMMAND)
     def execute_command(call: Call, params: types.ExecuteCommandParams) -> Any:

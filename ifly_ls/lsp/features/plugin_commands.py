@@ -25,13 +25,13 @@ class SwitchesArguments(Record, frozen=True):
 
 
 def register(server: Server) -> None:
-    @server.offer("ifly.editor.health")
+    @server.command("ifly.editor.health")
     def check_health(call: Call, _: Any) -> dict[str, Any]:
         provider = call.snapshot.settings.completion.provider
         faults = [*reports.faults(call), *filter(None, [call.session.builtin.fault])]
         return {"provider": provider, "atWork": reports.at_work(call), "faults": faults}
 
-    @server.offer("ifly.editor.switches")
+    @server.command("ifly.editor.switches")
     def read_switches(call: Call, argument: Any) -> dict[str, Any]:
         """The settings in force, which may come from config.toml."""
         uri = parse(argument or {}, SwitchesArguments).uri
@@ -44,19 +44,19 @@ def register(server: Server) -> None:
             "disabledAs": [n for n in settings.disabled_languages if canonical(n) == language],
         }
 
-    @server.offer("ifly.editor.statusText")
+    @server.command("ifly.editor.statusText")
     def write_status(call: Call, _: Any) -> Any:
         return plain(reports.status(call))
 
-    @server.offer("ifly.editor.promptText")
+    @server.command("ifly.editor.promptText")
     def write_prompt(call: Call, argument: Any) -> Any:
         return plain(reports.prompt(call, argument if isinstance(argument, dict) else {}))
 
-    @server.offer("ifly.editor.answerText")
+    @server.command("ifly.editor.answerText")
     def write_answer(call: Call, argument: Any) -> Any:
         return plain(reports.answer(call, parse(argument or {}, KnowledgeArguments)))
 
-    @server.offer("ifly.editor.insertion")
+    @server.command("ifly.editor.insertion")
     def place_code(call: Call, argument: Any) -> Any:
         given = parse(argument or {}, InsertionArguments)
         lines = with_lf(given.text).split("\n")

@@ -53,9 +53,5 @@ def _grouped(text: str) -> str:
 
 
 def _sign(element: etree._Element, name: str, default: str) -> str:
-    path = f"{etree.QName(element).localname}Pr/{name}"
-    return (
-        default
-        if element.find("{*}" + path.replace("/", "/{*}")) is None
-        else value_of(element, path)
-    )
+    sign = element.find(f"{{*}}{etree.QName(element).localname}Pr/{{*}}{name}")
+    return default if sign is None else value_of(sign, ".")

@@ -32,10 +32,8 @@ class Styles:
         self.defaults = root.findall("{*}docDefaults/{*}rPrDefault")
         self.of_plain_paragraphs = ""
         for id, style in self.by_id.items():
-            if (value_of(style, ".", "type"), value_of(style, ".", "default")) == (
-                "paragraph",
-                "1",
-            ):
+            is_default = value_of(style, ".", "default") == "1"
+            if is_default and value_of(style, ".", "type") == "paragraph":
                 self.of_plain_paragraphs = id
 
     def chain(self, style_id: str) -> list[Element]:

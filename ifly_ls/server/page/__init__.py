@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse
@@ -17,12 +16,7 @@ _TYPES = {
 _FILES = {file.name: file for file in Path(__file__).parent.iterdir() if file.suffix in _TYPES}
 
 
-def mount(app: Starlette) -> None:
-    app.add_route("/", _serve)
-    app.add_route("/page/{name}", _serve)
-
-
-async def _serve(request: Request) -> FileResponse:
+async def serve(request: Request) -> FileResponse:
     if not (file := _FILES.get(request.path_params.get("name", "index.html"))):
         raise HTTPException(404)
     return FileResponse(file, media_type=_TYPES[file.suffix], headers={"Cache-Control": "no-cache"})

@@ -22,7 +22,7 @@ _SUBJECTS = (suggestions, next_edit, search, questions, index)  # in the order o
 
 def register(server: Server) -> None:
     for action in ACTIONS:
-        server.offer(action.command)(partial(action.execute, server))
+        server.command(action.command)(partial(action.execute, server))
 
     @server.request(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions())
     def list_actions(call: Call, params: types.CodeActionParams) -> list[types.CodeAction]:
