@@ -6,10 +6,9 @@ model or without it.
 
 import threading
 import time
-from collections.abc import Callable
 from concurrent import futures
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from ifly_ls.completion.builtin import mixing
@@ -66,6 +65,23 @@ def request_at(
     )
 
 
+@dataclass(frozen=True)
+class _Call:
+    """A request for a suggestion, while it is being answered."""
+
+    view: WorkspaceView
+    request: CompletionRequest
+    cancelled: threading.Event
+    started: float = field(default_factory=time.monotonic)
+
+    def is_late(self) -> bool:
+        """For the built-in model."""
+        if self.cancelled.is_set():
+            raise Cancelled
+        is_over = time.monotonic() > self.started + _seconds_for(self.request)
+        return is_over or not _is_current(self.view, self.request)
+
+
 @dataclass
 class _Pending:
     """A question that the model is answering."""
@@ -91,7 +107,7 @@ class Completer:
     def suggest(
         self, view: WorkspaceView, request: CompletionRequest, cancelled: threading.Event
     ) -> Suggestion:
-        started, provider = time.monotonic(), request.settings.completion.provider
+        call, provider = _Call(view, request, cancelled), request.settings.completion.provider
         self._metrics.count(metrics.COMPLETE)
         if reason := self._reason_for_silence(request):
             return Suggestion("", provider, (reason,))
@@ -104,8 +120,8 @@ class Completer:
         if not suggestion and provider == REPOSITORY:
             suggestion = Suggestion(self._local(view, request), REPOSITORY)
         if not suggestion and provider == BUILTIN:
-            suggestion = self._with_builtin(view, request, cancelled, started)
-        suggestion = suggestion or self._with_server(view, request, cancelled, started)
+            suggestion = self._with_builtin(call)
+        suggestion = suggestion or self._with_server(call)
         if not _is_current(view, request):
             return Suggestion("", provider, ("The text has changed since the request.",))
         self._remember(request, suggestion)
@@ -129,12 +145,11 @@ class Completer:
 
     def prepare(self, view: WorkspaceView, request: CompletionRequest) -> None:
         """A document was opened: read what its suggestions are drawn from, before a key comes."""
-        if not self._reason_for_silence(request) and not view.snapshot.is_withheld(
-            request.document
-        ):
-            self._suggester.prepare(request, self._contexts.at(view, request).file, view.snapshot)
-            if not ((model := self.builtin.loaded) and model.has_line):  # the cursor's is better
-                self.read_ahead(view, request)
+        if self._reason_for_silence(request) or view.snapshot.is_withheld(request.document):
+            return
+        self._suggester.prepare(request, self._contexts.at(view, request).file, view.snapshot)
+        if not ((model := self.builtin.loaded) and model.has_line):  # the cursor's is better
+            self.read_ahead(view, request)
 
     def edited(self, view: WorkspaceView, request: CompletionRequest) -> None:
         """A keystroke has come: abort what it has outdated, and prepare for a new line."""
@@ -234,28 +249,16 @@ class Completer:
         if suggestion.text and request.is_live:
             self._last = request, suggestion
 
-    def _with_builtin(
-        self,
-        view: WorkspaceView,
-        request: CompletionRequest,
-        cancelled: threading.Event,
-        started: float,
-    ) -> Suggestion:
+    def _with_builtin(self, call: _Call) -> Suggestion:
         """The best that there is by the deadline. A command has none."""
+        view, request = call.view, call.request
         settings, is_command = request.settings.completion, request.trigger is TriggerKind.COMMAND
-        model = self.builtin.model(settings, cancelled if is_command else None, view.batch)
-        deadline = started + _seconds_for(request)
-
-        def is_late() -> bool:
-            if cancelled.is_set():
-                raise Cancelled
-            return time.monotonic() > deadline or not _is_current(view, request)
-
+        model = self.builtin.model(settings, call.cancelled if is_command else None, view.batch)
         with self._commanding if is_command else nullcontext():
             while model:
                 reading = model.read(request, self.prompt_builder(view, request))
-                text = self._mixed(view, request, model, reading, is_late)
-                if is_command and not model.is_on(reading) and not is_late():
+                text = self._mixed(call, model, reading)
+                if is_command and not model.is_on(reading) and not call.is_late():
                     model = self.builtin.loaded  # its answer must not depend on what came between
                 elif text is None:
                     break
@@ -264,15 +267,9 @@ class Completer:
         reason = self.builtin.at_work(settings).reason
         return Suggestion(self._local(view, request), REPOSITORY, (reason,) if reason else ())
 
-    def _mixed(
-        self,
-        view: WorkspaceView,
-        request: CompletionRequest,
-        model: BuiltinModel,
-        reading: Reading,
-        is_late: Callable[[], bool],
-    ) -> str | None:
+    def _mixed(self, call: _Call, model: BuiltinModel, reading: Reading) -> str | None:
         """None if the model took no part."""
+        view, request, is_late = call.view, call.request, call.is_late
         if not reading.prompt.done():
             self._local(view, request)  # its steps are remembered, for either outcome
         while not (reading.prompt.done() or is_late()):
@@ -287,20 +284,15 @@ class Completer:
                 raise
         return None
 
-    def _with_server(
-        self,
-        view: WorkspaceView,
-        request: CompletionRequest,
-        cancelled: threading.Event,
-        started: float,
-    ) -> Suggestion:
+    def _with_server(self, call: _Call) -> Suggestion:
+        view, request, started = call.view, call.request, call.started
         settings = request.settings.completion
         delay = 0 if request.is_asked_for else settings.debounce_ms / 1000
-        if not (pending := self._ask_model(view, request, delay, cancelled)):
+        if not (pending := self._ask_model(call, delay)):
             return Suggestion("", settings.provider)
         # A shell has no person who waits between two keys.
         local = None if view.batch else self._local(view, request)
-        self._wait(view, pending, cancelled, started + self._patience(request, bool(local), delay))
+        self._wait(call, pending, started + self._patience(request, bool(local), delay))
         if pending.answer.cancelled():
             return Suggestion("", settings.provider)
         notices: tuple[str, ...] = ()
@@ -328,51 +320,43 @@ class Completer:
             return 0
         return delay + (_PATIENCE_AFTER_FAULT if self.model.fault else _PATIENCE)
 
-    def _ask_model(
-        self,
-        view: WorkspaceView,
-        request: CompletionRequest,
-        delay: float,
-        cancelled: threading.Event,
-    ) -> _Pending | None:
+    def _ask_model(self, call: _Call, delay: float) -> _Pending | None:
         """An editor's request takes over from the one before it; a command stands alone."""
+        view, request = call.view, call.request
         with self._lock:
             if not _is_current(view, request):
                 return None
             is_command = request.trigger is TriggerKind.COMMAND
             if earlier := None if is_command else self._pending:
                 if not earlier.answer.done() and request.typed_since(earlier.request) == "":
-                    earlier.cancelled = cancelled
+                    earlier.cancelled = call.cancelled
                     return earlier
                 earlier.answer.cancel()
             answer = self.model.ask(request, self.prompt_builder(view, request), delay)
-            answer.add_done_callback(partial(self._timed, time.monotonic() + delay))
-            pending = _Pending(request, answer, cancelled)
+            pending = _Pending(request, answer, call.cancelled)
+            answer.add_done_callback(partial(self._answered, request, time.monotonic() + delay))
             if not is_command:
                 self._pending = pending
-                answer.add_done_callback(lambda _: self._answered(pending))
             return pending
 
-    def _timed(self, asked: float, answer: futures.Future[str]) -> None:
+    def _answered(
+        self, request: CompletionRequest, asked: float, answer: futures.Future[str]
+    ) -> None:
+        """Keep an answer that nobody waits for any more: the next request may want it."""
         if not answer.cancelled() and not answer.exception():
             self._is_slow = time.monotonic() - asked > _PATIENCE
+            if request.trigger is not TriggerKind.COMMAND:
+                provider = request.settings.completion.provider
+                self._remember(request, Suggestion(answer.result(), provider))
 
-    def _answered(self, pending: _Pending) -> None:
-        """Keep an answer that nobody waits for any more: the next request may want it."""
-        if not pending.answer.cancelled() and not pending.answer.exception():
-            provider = pending.request.settings.completion.provider
-            self._remember(pending.request, Suggestion(pending.answer.result(), provider))
-
-    def _wait(
-        self, view: WorkspaceView, pending: _Pending, cancelled: threading.Event, deadline: float
-    ) -> None:
+    def _wait(self, call: _Call, pending: _Pending, deadline: float) -> None:
         while not pending.answer.done() and time.monotonic() < deadline:
             futures.wait([pending.answer], _POLL)
             with self._lock:
-                is_unwanted = cancelled.is_set() and pending.cancelled is cancelled
-                if is_unwanted or not _is_current(view, pending.request):
+                is_unwanted = call.cancelled.is_set() and pending.cancelled is call.cancelled
+                if is_unwanted or not _is_current(call.view, pending.request):
                     pending.answer.cancel()
-            if cancelled.is_set():
+            if call.cancelled.is_set():
                 raise Cancelled
 
 

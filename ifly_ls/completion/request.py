@@ -93,28 +93,6 @@ class CursorText:
         """With this language's strings and comments blanked."""
         return masked(text, catalogue.table(self.language))
 
-    def typed_since(self, earlier: "CursorText") -> str | None:
-        """What was inserted at the earlier cursor to get here; None if anything else changed."""
-        first, last = earlier.position.line, self.position.line
-        if (
-            self.position < earlier.position
-            or self.tail != earlier.tail
-            or self.lines[:first] != earlier.lines[:first]
-            or self.lines[last + 1 :] != earlier.lines[first + 1 :]
-        ):
-            return None
-        grown = "\n".join([*self.lines[first:last], self.head])
-        return grown[len(earlier.head) :] if grown.startswith(earlier.head) else None
-
-    def shares_line_with(self, other: "CursorText") -> bool:
-        """Whether the two differ on the cursor's line alone."""
-        row = self.position.line
-        return (
-            row == other.position.line
-            and self.lines[:row] == other.lines[:row]
-            and self.lines[row + 1 :] == other.lines[row + 1 :]
-        )
-
     def _opens(self, line: str) -> bool:
         by_keyword = self.language in ("ruby", "lua") and _KEYWORD_OPENS.match(line[:200])
         return opens_block(line) or bool(by_keyword and line != self.head)
@@ -147,13 +125,26 @@ class CompletionRequest:
         return self.trigger in (TriggerKind.COMMAND, TriggerKind.INVOKED)
 
     def is_on_line_of(self, other: "CompletionRequest") -> bool:
-        return self.document.uri == other.document.uri and self.text.shares_line_with(other.text)
+        """Whether the two differ on the cursor's line alone."""
+        row, ours, theirs = self.position.line, self.document.lines, other.document.lines
+        is_same_row = (self.document.uri, row) == (other.document.uri, other.position.line)
+        return is_same_row and ours[:row] == theirs[:row] and ours[row + 1 :] == theirs[row + 1 :]
 
     def typed_since(self, earlier: "CompletionRequest") -> str | None:
         """What was inserted at the earlier cursor to get here; None if anything else changed."""
-        if self.document.uri != earlier.document.uri or self.settings != earlier.settings:
+        now, then = self.text, earlier.text
+        first, last = then.position.line, now.position.line
+        if (
+            self.document.uri != earlier.document.uri
+            or self.settings != earlier.settings
+            or now.position < then.position
+            or now.tail != then.tail
+            or now.lines[:first] != then.lines[:first]
+            or now.lines[last + 1 :] != then.lines[first + 1 :]
+        ):
             return None
-        return self.text.typed_since(earlier.text)
+        grown = "\n".join([*now.lines[first:last], now.head])
+        return grown[len(then.head) :] if grown.startswith(then.head) else None
 
 
 class Suggestion(NamedTuple):

@@ -60,9 +60,8 @@ class FileContext:
     def visibility(self) -> Array:
         """Per file."""
         visibility = np.zeros(self.index.size("file"), np.uint8)
-        visibility[self.numbers(included(self.parse.file.path, self.outline, self.project))] = (
-            INCLUDED
-        )
+        headers = included(self.parse.file.path, self.outline, self.project)
+        visibility[self.numbers(headers)] = INCLUDED
         for dependency in sorted(self.dependencies, key=lambda d: not d.implicit):
             level = IMPLICIT if dependency.implicit else IMPORTED
             visibility[self.numbers(list(dependency.paths))] = level
@@ -76,17 +75,13 @@ class FileContext:
     @cached_property
     def names(self) -> Tally:
         """How often the file has each name."""
-        return Tally(
-            self.index.take("token_name", self.index.items_of("token", np.array([self.number])))
-        )
+        return Tally(self._own("token", "name"))
 
     @cached_property
     def known_words(self) -> Array:
         """For each short key, whether the file has such a word."""
         known = np.zeros(1 << 16, bool)
-        known[
-            self.index.take("line_words", self.index.items_of("line", np.array([self.number])))
-        ] = True
+        known[self._own("line", "words")] = True
         return known
 
     def idf(self, counts: Array) -> Array:
@@ -120,7 +115,8 @@ class FileContext:
 
     def enclosing(self, row: int) -> list[int]:
         """The symbols around a row, the innermost last."""
-        found: list[int] = np.flatnonzero(
-            (self.spans[:, 0] <= row) & (row <= self.spans[:, 1])
-        ).tolist()
-        return found
+        return np.flatnonzero((self.spans[:, 0] <= row) & (row <= self.spans[:, 1])).tolist()
+
+    def _own(self, level: str, column: str) -> Array:
+        items = self.index.items_of(level, np.array([self.number]))
+        return self.index.take(f"{level}_{column}", items)

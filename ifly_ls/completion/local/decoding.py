@@ -25,9 +25,8 @@ _IDIOM_CHANCE = 0.99  # of an idiom's token, so that a whole line of them stays 
 _MOST_TOKENS = 24  # of one line; each costs about a millisecond
 _MOST_FURTHER_LINES = 3
 _CLOSERS = "".join(CLOSER_OF.values())
-_CLOSING = (
-    f"{_CLOSERS}{''.join(QUOTES)};,:>{{ \t"  # all that may follow in a line that is still open
-)
+# All that may follow in a line that is still open.
+_CLOSING = f"{_CLOSERS}{''.join(QUOTES)};,:>{{ \t"
 
 
 Predict = Callable[[Step], tuple[str, float]]  # the next token, and the chance that it is right
@@ -40,8 +39,8 @@ class OutOfTime(Exception):
 class _Guess(NamedTuple):
     step: Step
     token: str
-    share: float  # its own chance
-    chance: float  # of all the tokens so far
+    chance: float  # once the tokens before it are right
+    joint: float  # the chance of all the tokens so far
 
 
 def from_repository(step: Step) -> tuple[str, float]:
@@ -61,23 +60,21 @@ def suggestion(line: Line, head: str, tail: str, predict: Predict, min_confidenc
         text = _up_to_closers(step, _likely(guesses, min_confidence), tail.strip())
     else:
         text = _rest_of_lines(step, _likely(guesses, min_confidence), head, min_confidence)
-    is_copy = not head.strip() and [text.partition(NEWLINE)[0]] == [
-        b.strip() for b in line.below[:1]
-    ]
+    is_copy = not head.strip() and text.partition(NEWLINE)[0] in map(str.strip, line.below[:1])
     return text if len(text) >= SHORTEST and not is_copy else ""
 
 
 def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
     """The likeliest tokens, one after another, up to the line's end."""
-    chance = 1.0
+    joint = 1.0
     for _ in range(_MOST_TOKENS):
         try:
-            token, share = predict(step)
+            token, chance = predict(step)
         except OutOfTime:
             return
         if token == UNKNOWN or _makes_call_a_definition(step, token):
             return
-        yield _Guess(step, token, share, chance := chance * share)
+        yield _Guess(step, token, chance, joint := joint * chance)
         if token == NEWLINE:
             return
         step = step.then(token)
@@ -86,8 +83,8 @@ def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
 def _likely(found: Iterator[_Guess], min_confidence: float) -> list[_Guess]:
     """The guesses that are worth showing now."""
     least = min(stopping.LEAST_CHANCE, min_confidence)
-    guesses = list(takewhile(lambda guess: guess.chance >= least, found))
-    tokens = [(guess.token[len(guess.step.typed) :], guess.share) for guess in guesses]
+    guesses = list(takewhile(lambda guess: guess.joint >= least, found))
+    tokens = [(guess.token[len(guess.step.typed) :], guess.chance) for guess in guesses]
     return guesses[: stopping.tokens_to_show(tokens, min_confidence)]
 
 
@@ -105,7 +102,7 @@ def _rest_of_name(step: Step, guesses: Iterator[_Guess], tail: str, min_confiden
         return ""
     guess = next(guesses, None)
     rest = guess.token[len(step.typed) :] if guess else ""
-    return rest if guess and stopping.gain(len(rest), guess.chance, min_confidence) > 0 else ""
+    return rest if guess and stopping.gain(len(rest), guess.joint, min_confidence) > 0 else ""
 
 
 def _up_to_closers(step: Step, found: list[_Guess], tail: str) -> str:
@@ -135,7 +132,7 @@ def _rest_of_lines(step: Step, found: list[_Guess], head: str, min_confidence: f
     text = "".join(guess.token for guess in found)[len(step.typed) :]
     if not text.endswith(NEWLINE):
         return text
-    text, chance = text.removesuffix(NEWLINE), found[-1].chance
+    text, chance = text.removesuffix(NEWLINE), found[-1].joint
     whole = (head + text).strip()
     for following in _repeated(line, whole) if text else ():
         if following in (each.rstrip() for each in line.below[:1]):
@@ -145,7 +142,7 @@ def _rest_of_lines(step: Step, found: list[_Guess], head: str, min_confidence: f
         found = _as_sure_as(min_confidence, Step(line, (), ""))
         if "".join(guess.token for guess in found) != " ".join(whole.split()) + NEWLINE:
             break
-        chance *= found[-1].chance
+        chance *= found[-1].joint
         if stopping.gain(len(text + following), chance, min_confidence) <= 0:
             break
         text += NEWLINE + following
@@ -153,7 +150,7 @@ def _rest_of_lines(step: Step, found: list[_Guess], head: str, min_confidence: f
 
 
 def _as_sure_as(least: float, step: Step) -> list[_Guess]:
-    return list(takewhile(lambda guess: guess.chance >= least, _guesses(step, from_repository)))
+    return list(takewhile(lambda guess: guess.joint >= least, _guesses(step, from_repository)))
 
 
 def _repeated(line: Line, text: str) -> Iterator[str]:

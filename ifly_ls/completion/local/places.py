@@ -11,7 +11,7 @@ from ifly_ls.completion.local import passages
 from ifly_ls.completion.local.alignment import alignment
 from ifly_ls.completion.local.corpus import WINDOW, Corpus, Setting
 from ifly_ls.completion.local.rows import COLUMN, ROW_FEATURES, row_features
-from ifly_ls.completion.local.step import Line, Step
+from ifly_ls.completion.local.step import Line, Step, per_line
 from ifly_ls.completion.local.tokens import CLOSER_OF, LOWER, QUOTES, bare, is_name, kind_of
 from ifly_ls.index.arrays import Array
 
@@ -128,15 +128,12 @@ def places_for(step: Step) -> Places:
     return Places(tokens, np.concatenate(columns, axis=1, dtype=np.float32))
 
 
+@per_line
 def prescores(line: Line, corpus: Corpus) -> Array:
     """Per place, by its row alone."""
-
-    def make() -> Array:
-        columns = row_features(line, corpus)[:, [COLUMN[name] for name in _PRESCORE_ROW]]
-        by_row: Array = columns @ np.array(list(_PRESCORE_ROW.values()), np.float32)
-        return by_row.take(corpus.row_of)
-
-    return line.remember(("prescore", corpus), make)
+    columns = row_features(line, corpus)[:, [COLUMN[name] for name in _PRESCORE_ROW]]
+    by_row: Array = columns @ np.array(list(_PRESCORE_ROW.values()), np.float32)
+    return by_row.take(corpus.row_of)
 
 
 def _look_up(step: Step, setting: Setting, corpus: Corpus, count: int) -> _Found:
@@ -220,9 +217,7 @@ def _usages(step: Step) -> Corpus | None:
     return None
 
 
+@per_line
 def _usages_of(line: Line, name: str, earlier: str) -> Corpus | None:
-    def make() -> Corpus | None:
-        found = list(passages.usages(line.file, name, earlier, line.row))
-        return Corpus(found) if found else None
-
-    return line.remember(("usages", name, earlier), make)
+    found = list(passages.usages(line.file, name, earlier, line.row))
+    return Corpus(found) if found else None

@@ -4,7 +4,7 @@ import numpy as np
 
 from ifly_ls.completion.context.line import indent_of
 from ifly_ls.completion.local.corpus import Corpus, Origin
-from ifly_ls.completion.local.step import Line
+from ifly_ls.completion.local.step import Line, per_line
 from ifly_ls.completion.local.tokens import COMMENT_STARTS, bare, tokenize, tokens_of
 from ifly_ls.index.arrays import Array
 
@@ -41,12 +41,10 @@ ROW_FEATURES = {
 COLUMN = {name: column for column, name in enumerate(ROW_FEATURES)}
 
 
+@per_line
 def row_features(line: Line, corpus: Corpus) -> Array:
     """A row of `ROW_FEATURES` for each of the corpus."""
-    return line.remember(("rows", corpus), lambda: _features(line, corpus))
 
-
-def _features(line: Line, corpus: Corpus) -> Array:
     def like(texts: list[str]) -> Array:
         return corpus.likeness(map(bare, tokenize(texts)))
 

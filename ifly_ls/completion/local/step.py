@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, takewhile
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from ifly_ls.completion.context.file import FileContext
 from ifly_ls.completion.context.line import indent_of
@@ -23,6 +23,7 @@ from ifly_ls.index.arrays import Array
 from ifly_ls.privacy.credentials import HIDDEN
 
 T = TypeVar("T")
+Keys = TypeVarTuple("Keys")
 _CONTEXT_ROWS, _CONTEXT_TOKENS = 12, 96
 _MOST_REMEMBERED = 400  # results; some are as long as the nearby corpus
 _SIBLING_ROWS = 60  # how far other statements of the cursor's block are looked for
@@ -191,6 +192,11 @@ class Step:
         """The names that begin as typed, as tokens."""
         beginning = bare(self.typed)
         return [self.space + name for name in names if name.startswith(beginning)]
+
+
+def per_line(make: Callable[[Line, *Keys], T]) -> Callable[[Line, *Keys], T]:
+    """Has a line remember what a function gives for it."""
+    return lambda line, *keys: line.remember((make, *keys), lambda: make(line, *keys))
 
 
 def _plain_names(lines: Sequence[str]) -> set[str]:

@@ -50,13 +50,11 @@ class ModelClient:
 
     def invalidate(self, request: CompletionRequest) -> None:
         """An edit elsewhere may have changed what the cached prompt shows."""
-        cached = self._model and self._model.cached
-        if self._model and cached and not cached.covers(request):
+        if self._model and (cached := self._model.cached) and not cached.covers(request):
             self._model.cached = None
 
     def index_changed(self, index: IndexReader) -> None:
-        cached = self._model and self._model.cached
-        if self._model and cached and not cached.matches(index):
+        if self._model and (cached := self._model.cached) and not cached.matches(index):
             self._model.cached = None
 
     def follow(self, settings: CompletionSettings) -> None:

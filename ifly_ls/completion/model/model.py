@@ -33,7 +33,7 @@ class CompletionModel:
     def __init__(self, settings: CompletionSettings) -> None:
         self.settings = settings
         self.cached: CachedPrompt | None = None
-        self._traits: ModelFacts | None = None
+        self._facts: ModelFacts | None = None
         self._halvings = 0
         # One at a time, so that a warm-up and a suggestion share one prompt.
         self._builder = ThreadPoolExecutor(1, "prompt")
@@ -44,9 +44,9 @@ class CompletionModel:
 
         return SERVERS[self.settings.provider](self.settings)
 
-    async def traits(self) -> ModelFacts:
-        self._traits = self._traits or await self.server.traits()
-        return self._traits
+    async def facts(self) -> ModelFacts:
+        self._facts = self._facts or await self.server.facts()
+        return self._facts
 
     async def suggest(self, asked: CompletionRequest, build: BuildPrompt) -> str:
         """Cancelling this closes the HTTP request."""
@@ -61,7 +61,7 @@ class CompletionModel:
         """Raises what a suggestion would. None of the user's code is sent."""
 
         async def prepare() -> tuple[Request, set[str]]:
-            plan = (await self.traits()).plan(self.settings)
+            plan = (await self.facts()).plan(self.settings)
             return Request("x =", ("x =", "\n"), plan.format, plan.max_tokens), set()
 
         await self._ask(prepare, Answer(CursorText("python", ["x ="], Position(0, 3))))
@@ -91,7 +91,7 @@ class CompletionModel:
                     "raise completion.timeoutMs, or lower context.budget.",
                 ) from None
         except ModelError:
-            self._traits, self._halvings = None, 0  # it may come back with another model
+            self._facts, self._halvings = None, 0  # it may come back with another model
             raise
         if answer.is_all_thought:
             raise ModelError(
@@ -115,14 +115,14 @@ class CompletionModel:
             if error.kind == "overflow" and self._halvings < _MOST_HALVINGS:
                 self._halvings += 1
             elif server.adapt(error):
-                self._traits = None
+                self._facts = None
             else:
                 raise
             return False
         return True
 
     async def _prompt(self, asked: CompletionRequest, build: BuildPrompt) -> tuple[Prompt, Plan]:
-        plan = (await self.traits()).plan(self.settings)
+        plan = (await self.facts()).plan(self.settings)
         plan = plan._replace(prompt_tokens=plan.prompt_tokens >> self._halvings)
 
         def make() -> Prompt:

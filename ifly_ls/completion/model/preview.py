@@ -24,13 +24,13 @@ def preview(
     """The prompt as fitted to the model's window, and its text. `auto` follows the settings."""
     settings = request.settings.completion
     settings = settings if format == "auto" else replace(settings, format=format)
-    traits = ModelFacts(family_named(settings.model), DEFAULT_WINDOW)
+    facts = ModelFacts(family_named(settings.model), DEFAULT_WINDOW)
     if uses_model(settings) and (settings.format == "auto" or not settings.context_tokens):
         try:
-            traits = http.run(CompletionModel(settings).traits(), _SECONDS)
+            facts = http.run(CompletionModel(settings).facts(), _SECONDS)
         except (ModelError, http.TimedOut):
             notice("The model server did not say what its model and window are.")
-    plan = traits.plan(settings)
+    plan = facts.plan(settings)
     if uses_model(settings) or settings.context_tokens:
         prompt = fitted(build, request.budget, plan)
     else:

@@ -1,7 +1,7 @@
 """The rules that recent changes support, and the lines that those would change next."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, islice
@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from rapidfuzz.distance import Prefix
 
 from ifly_ls.completion.next_edit.changes import Change, words
-from ifly_ls.completion.next_edit.offer import Offer
+from ifly_ls.completion.next_edit.offer import IsRefused, Offer
 from ifly_ls.completion.next_edit.rules import (
     Analogy,
     Rule,
@@ -116,7 +116,7 @@ def learn(examples: Sequence[Change], files: Files) -> list[Pattern]:
 
 
 def refused_rows(
-    patterns: Sequence[Pattern], file: File, cursor: int, is_refused: Callable[[Offer], bool]
+    patterns: Sequence[Pattern], file: File, cursor: int, is_refused: IsRefused
 ) -> set[int]:
     """Those around the cursor where the person has dismissed or undone a pattern's change."""
     offers = {

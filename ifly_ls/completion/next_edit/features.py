@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Postfix, Prefix
 
+from ifly_ls.completion.context.line import indent_of
 from ifly_ls.completion.next_edit.candidates import Candidate, File, Files, Match, Pattern
 from ifly_ls.completion.next_edit.changes import Change, diff, tokenize, words
 from ifly_ls.completion.next_edit.rules import Substitution
@@ -92,7 +93,7 @@ def _likeness(candidate: Candidate, examples: list[Change], situation: Situation
         "same_change": any(own.hunks == site.hunks for site in sites),
         "example_hunks": len(sites[0].hunks),
         "example_kept": _ratio(newest.before, newest.after),
-        "example_reindented": _indent(newest.before) != _indent(newest.after),
+        "example_reindented": indent_of(newest.before) != indent_of(newest.after),
         "example_neighbours": sum(abs(other - newest.row) <= 2 for other in rows),
         "length": len(line.strip()),
     }
@@ -125,14 +126,14 @@ def _place(candidate: Candidate, best: Match, situation: Situation) -> Features:
     rows = [example.row for example in best.pattern.support if example.path == file.path]
     visited = range(min([*rows, cursor]), max([*rows, cursor]))
     low, high = sorted((rows[0] if rows else 0, row))
-    between = (_indent(line) for line in file.lines[low + 1 : high][:200] if line.strip())
+    between = (indent_of(line) for line in file.lines[low + 1 : high][:200] if line.strip())
     least = min(between, default=_FAR)
     return {
         "is_current": is_current,
         "distance": abs(row - cursor) if is_current else _FAR,
         "examples_here": len(rows),
         "examples_span": max(rows) - min(rows) if rows else 0,
-        "same_block": bool(rows) and least >= _indent(file.line(rows[0])),
+        "same_block": bool(rows) and least >= indent_of(file.line(rows[0])),
         "same_definition": bool(rows) and least > 0,
         "passed_over": min(sum(r in visited for r in m.behind) for m in candidate.matches),
         "behind": len(best.behind),
@@ -162,7 +163,3 @@ class _Site(NamedTuple):
 
 def _ratio(one: str, other: str) -> float:
     return fuzz.ratio(one.strip(), other.strip()) / 100
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

@@ -1,5 +1,6 @@
 """A change of one line, as it is offered."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 
@@ -31,6 +32,9 @@ class Offer(NamedTuple):
         while _splits_word(old, len(old) - tail) or _splits_word(new, len(new) - tail):
             tail -= 1
         return head, tail
+
+
+IsRefused = Callable[[Offer], bool]  # the person has dismissed or undone it
 
 
 def _splits_word(text: str, at: int) -> bool:

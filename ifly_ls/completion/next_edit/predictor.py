@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ifly_ls.completion.next_edit import imports, parameters, renames, replacements
 from ifly_ls.completion.next_edit.changes import Change
 from ifly_ls.completion.next_edit.folder import Folder
-from ifly_ls.completion.next_edit.offer import Offer
+from ifly_ls.completion.next_edit.offer import IsRefused, Offer
 from ifly_ls.completion.next_edit.refusals import Refusals
 from ifly_ls.privacy.credentials import holds_hidden
 from ifly_ls.syntax.reading import read
@@ -48,7 +48,9 @@ def predict(
             if (edit := located(offer)) and _can_be_made(edit) and not is_refused(offer):
                 yield offer, edit
 
-    edits = dict(islice(wanted(_offers(changes, folder, cursor, is_refused, check)), MAX_OFFERS))
+    any_refused = refusals or history.undone
+    found = _offers(changes, folder, cursor, is_refused if any_refused else None, check)
+    edits = dict(islice(wanted(found), MAX_OFFERS))
     sound = []
     for _, offers in groupby(edits, key=lambda offer: offer.path):
         check()
@@ -74,7 +76,7 @@ def _offers(
     changes: list[Change],
     folder: Folder,
     cursor: int,
-    is_refused: Callable[[Offer], bool],
+    is_refused: IsRefused | None,
     check: Callable[[], None],
 ) -> list[Offer]:
     """One for each line: of several, the last that is found."""

@@ -23,6 +23,9 @@ class Refusals:
     def __init__(self) -> None:
         self._all: deque[_Refusal] = deque(maxlen=_REMEMBERED)
 
+    def __bool__(self) -> bool:
+        return bool(self._all)
+
     def add(self, document: Document, offer: Offer) -> None:
         rows = offer.row, len(document.lines) - offer.row
         refusal = _Refusal(document.uri, offer.line.strip(), rows, _change(offer))

@@ -1,6 +1,6 @@
 """A replacement is repeated where a fitted ranker expects the person to repeat it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from ifly_ls.completion.next_edit.candidates import Candidate, Files, learn, pro
 from ifly_ls.completion.next_edit.changes import Change, diff, swapped_names, tokenize
 from ifly_ls.completion.next_edit.features import Features, Situation, describe, is_habit
 from ifly_ls.completion.next_edit.folder import Folder
-from ifly_ls.completion.next_edit.offer import Offer
+from ifly_ls.completion.next_edit.offer import IsRefused, Offer
 from ifly_ls.completion.next_edit.rules import is_between
 from ifly_ls.ranking.network import Network
 from ifly_ls.syntax import references
@@ -23,7 +23,7 @@ _DANGLING = tuple("+-*/%&|^=<.?")  # a line that comes to end so is still being 
 
 
 def offers(
-    changes: Sequence[Change], folder: Folder, cursor: int, is_refused: Callable[[Offer], bool]
+    changes: Sequence[Change], folder: Folder, cursor: int, is_refused: IsRefused | None
 ) -> Iterator[Offer]:
     """The likeliest last."""
     if not (found := described(changes, folder, folder.path, cursor, is_refused)):
@@ -42,13 +42,13 @@ def described(
     files: Files,
     path: str,
     cursor: int,
-    is_refused: Callable[[Offer], bool] = lambda _: False,
+    is_refused: IsRefused | None = None,
 ) -> list[tuple[Candidate, Features]]:
     changes = _since_typing(changes)
     examples = [e for e in changes if e.before and e.after and not _is_half_typed(e)]
     patterns = learn(examples, files)
     # A refused line is settled: the series goes on from it, and it does not count as passed over.
-    refused = refused_rows(patterns, files.file(path), cursor, is_refused)
+    refused = refused_rows(patterns, files.file(path), cursor, is_refused) if is_refused else set()
     proposed = propose(patterns, files, path, cursor, refused)
     candidates = [c for c in proposed if not _undoes(c, examples)]
     cursor = _past(refused, cursor, [c.row for c in candidates if c.file.path == path])
@@ -82,17 +82,19 @@ def _is_half_typed(change: Change) -> bool:
 
 def _undoes(candidate: Candidate, examples: Iterable[Change]) -> bool:
     """Whether it takes an edited line back towards what it was."""
-    path, row, line, text, _ = candidate.offer
-    return any(is_between(line, text, e.before) for e in examples if (e.path, e.row) == (path, row))
+    offer = candidate.offer
+    earlier = (e.before for e in examples if (e.path, e.row) == (offer.path, offer.row))
+    return any(is_between(offer.line, offer.text, before) for before in earlier)
 
 
 def _is_namesake(candidate: Candidate, folder: Folder) -> bool:
     """Whether its change is about a name that means one other thing in all of its examples."""
-    path, row, line, text, _ = candidate.offer
-    table = candidate.file.table
+    offer, table = candidate.offer, candidate.file.table
     support = {example for match in candidate.matches for example in match.pattern.support}
     examples = sorted(support, key=lambda example: example.age)
-    for subject, column in _subjects(line, text, table).items() if table.grammar else ():
+    for subject, column in (
+        _subjects(offer.line, offer.text, table).items() if table.grammar else ()
+    ):
         places = [
             (example.path, example.row, subjects[subject])
             for example in examples
@@ -100,7 +102,7 @@ def _is_namesake(candidate: Candidate, folder: Folder) -> bool:
         ]
         if places:
             codebase = folder.codebase(examples)
-            role, meant = _meaning(codebase, path, row, column)
+            role, meant = _meaning(codebase, offer.path, offer.row, column)
             roles, theirs = zip(*(_meaning(codebase, *place) for place in places), strict=True)
             if role in ("key", "shorthand") and role not in roles:
                 return True

@@ -9,14 +9,15 @@ from ifly_ls.completion.context.cursor import CursorContext
 from ifly_ls.completion.retrieval import chunks, symbols
 from ifly_ls.completion.retrieval.chunks import Chunk, SimilarCodeCache
 from ifly_ls.completion.retrieval.lines import LineSearch, ScoredLines
-from ifly_ls.completion.retrieval.team import TeamSearch
 from ifly_ls.index.arrays import Tally
 from ifly_ls.index.reader import IndexReader
-from ifly_ls.team.similar import Excerpt
+from ifly_ls.team.push import without_copies
+from ifly_ls.team.similar import Excerpt, SimilarCode
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.view import WorkspaceView
 
 _SHORTEST_QUERY = 20  # non-blank characters
+_SCRIPT_SECONDS = 3.0  # a script has no later keystroke for the team's answer to join
 _LOOKED_UP = ("token_name", "symbol_name", "symbol_owner", "symbol_words", "symbol_folded")
 
 
@@ -36,7 +37,7 @@ class RetrievalResult:
 
 class Retriever:
     def __init__(self) -> None:
-        self._similar, self._team = SimilarCodeCache(), TeamSearch()
+        self._similar, self._team = SimilarCodeCache(), SimilarCode()
         self._last: LineSearch | None = None
 
     def retrieve(
@@ -48,7 +49,7 @@ class Retriever:
         if not (last and last.around is cursor.line and last.chunks == found):
             last = self._last = LineSearch(cursor.line, found)
         asks_team = has_query and view.snapshot.settings.team.similar_code
-        team = self._team.find(view, document, cursor.query) if asks_team else []
+        team = self._from_team(view, document, cursor.query) if asks_team else []
         lines = last.at(cursor)
         return RetrievalResult(cursor, lines, last.chunk_scores, team, has_query, cached)
 
@@ -67,6 +68,20 @@ class Retriever:
         if may_cache:
             self._similar.put(document.uri, cursor.query, found)
         return chunks.locate(index, found), False
+
+    def _from_team(self, view: WorkspaceView, document: Document, query: str) -> list[Excerpt]:
+        """The best first."""
+        snapshot = view.snapshot
+        if snapshot.is_withheld(document):
+            return []
+        folder, _ = snapshot.place(document)
+        others = without_copies([(folder.repository, folder.root)] if folder else [])
+        wait = _SCRIPT_SECONDS if view.batch or document.uri not in snapshot.opened else 0
+        similar = SimilarCode() if view.batch else self._team
+        hits, notice = similar.lookup(snapshot.settings, query, document.language, others, wait)
+        if notice:
+            view.notice(notice)
+        return hits
 
 
 def warm_up(index: IndexReader) -> None:

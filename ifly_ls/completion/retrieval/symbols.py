@@ -78,14 +78,14 @@ class _Priors(NamedTuple):
 
 
 def find(cursor: CursorContext, lines: ScoredLines, chunk_scores: Tally) -> ScoredSymbols:
-    index, clues = cursor.file.index, _clues(cursor, lines)
-    numbers = _candidates(cursor, clues, _file_weights(cursor, clues, chunk_scores))
+    index, priors = cursor.file.index, _priors(cursor, lines)
+    numbers = _candidates(cursor, priors, _file_weights(cursor, priors, chunk_scores))
     files, names = index.file_of("symbol", numbers), index.take("symbol_name", numbers)
-    features = _features(cursor, clues, numbers, files, names)
+    features = _features(cursor, priors, numbers, files, names)
     return ScoredSymbols(numbers, names, features, _fitting(cursor, numbers))
 
 
-def _clues(cursor: CursorContext, lines: ScoredLines) -> _Priors:
+def _priors(cursor: CursorContext, lines: ScoredLines) -> _Priors:
     current, index, receiver = cursor.file, cursor.file.index, cursor.receiver
     reused = lines.reused[owners(lines.candidates.counts)]
     files = index.file_of("token", cursor.followers)
@@ -105,31 +105,31 @@ def _clues(cursor: CursorContext, lines: ScoredLines) -> _Priors:
     )
 
 
-def _file_weights(cursor: CursorContext, clues: _Priors, chunk_scores: Tally) -> Array:
+def _file_weights(cursor: CursorContext, priors: _Priors, chunk_scores: Tally) -> Array:
     """A rough guess at which files define what is needed. It only chooses candidates."""
     current, around = cursor.file, cursor.line
-    new_votes = clues.votes.values * (current.names[clues.votes.keys] == 0)
+    new_votes = priors.votes.values * (current.names[priors.votes.keys] == 0)
     best = top_k(new_votes, 60)
-    voted = current.related.defining(Tally(clues.votes.keys[best], new_votes[best]), 600)
+    voted = current.related.defining(Tally(priors.votes.keys[best], new_votes[best]), 600)
     weights: Array = 0.3 * np.minimum(current.visibility, 2.5)
     weights += np.log1p(current.related.suppliers.files)
-    weights += 2 * np.sqrt(around.suppliers.files + clues.asked.files + voted.files)
+    weights += 2 * np.sqrt(around.suppliers.files + priors.asked.files + voted.files)
     weights += 2 * sum(_prior(current, t).files for t in (around.parents, around.variable_types))
-    weights += 3 * (clues.module + clues.receiver.files)
+    weights += 3 * (priors.module + priors.receiver.files)
     weights[current.number] = 1
     weights[distinct(current.index.file_of("line", chunk_scores.keys))] += 0.3
     return weights
 
 
-def _candidates(cursor: CursorContext, clues: _Priors, file_weights: Array) -> Array:
+def _candidates(cursor: CursorContext, priors: _Priors, file_weights: Array) -> Array:
     current, index, around = cursor.file, cursor.file.index, cursor.line
-    names = [clues.votes.top(200), clues.following.top(200), current.related.names.top(300)]
+    names = [priors.votes.top(200), priors.following.top(200), current.related.names.top(300)]
     namesakes, _ = index.holding("symbol_folded", words.keys([words.whole(cursor.previous) or " "]))
     declared = index.take("symbol_type", namesakes)
     types = [
         Tally(index.take("symbol_name", namesakes)),
         Tally(declared[declared != 0]),
-        *(prior.owners for prior in (clues.asked, clues.receiver, around.suppliers)),
+        *(prior.owners for prior in (priors.asked, priors.receiver, around.suppliers)),
         *(_prior(current, each).owners for each in (around.parents, around.variable_types)),
     ]
     near = around.words.rare
@@ -150,7 +150,7 @@ def _candidates(cursor: CursorContext, clues: _Priors, file_weights: Array) -> A
 
 
 def _features(
-    cursor: CursorContext, clues: _Priors, numbers: Array, files: Array, names: Array
+    cursor: CursorContext, priors: _Priors, numbers: Array, files: Array, names: Array
 ) -> Features:
     current, index, around = cursor.file, cursor.file.index, cursor.line
     owner, table, kind = (index.take(f"symbol_{c}", numbers) for c in ("owner", "words", "kind"))
@@ -158,12 +158,12 @@ def _features(
     beside = (numbers + _BESIDE).clip(0, index.size("symbol") - 1).ravel()
     is_sibling_used = current.names[index.take("symbol_name", beside)] > 0
     return {
-        "votes": np.log1p(clues.votes[names] * 100) / 3,
-        "top_vote": np.log1p(clues.top_vote[names] * 100) / 3,
-        "follows": np.log1p(clues.following[names]),
-        "receiver": np.maximum(clues.receiver.on_members(owner, files), clues.module[files]),
-        "asked_owner": np.sqrt(clues.asked.owners[owner]),
-        "asked_file": np.sqrt(clues.asked.files[files]),
+        "votes": np.log1p(priors.votes[names] * 100) / 3,
+        "top_vote": np.log1p(priors.top_vote[names] * 100) / 3,
+        "follows": np.log1p(priors.following[names]),
+        "receiver": np.maximum(priors.receiver.on_members(owner, files), priors.module[files]),
+        "asked_owner": np.sqrt(priors.asked.owners[owner]),
+        "asked_file": np.sqrt(priors.asked.files[files]),
         "near_file": np.sqrt(around.suppliers.files[files]),
         "supplier_file": np.log1p(current.related.suppliers.files[files]),
         "imported": current.visibility[files] / 3,

@@ -69,7 +69,7 @@ async def test_llama_cpp_and_its_openai_routes(editing):
 def test_llama_cpps_router():
     with llama_cpp_router(WINDOW) as url:
         settings = CompletionSettings(provider="llama.cpp", url=url, model=MODEL)
-        assert http.run(LlamaCpp(settings).traits(), 120) == (None, WINDOW)
+        assert http.run(LlamaCpp(settings).facts(), 120) == (None, WINDOW)
         (fault,) = health.check(Settings(completion=replace(settings, model="")))
         assert "set completion.model" in fault
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.sources.names import salient
-from ifly_ls.completion.local.step import Line, Step
+from ifly_ls.completion.local.step import Line, Step, per_line
 from ifly_ls.completion.local.tokens import bare, is_name, part_spans, parts_of, tokenize
 from ifly_ls.index.arrays import Array
 
@@ -42,9 +42,7 @@ def _consult(step: Step) -> Evidence:
     folded = set(map(parts_of, names))
     marks = list(map(bare, step.done))
     repeats = {b for a, b in zip(marks, step.done[1:], strict=False) if a == marks[-1]}
-    above, below, opener, openers, words_above, opener_words, file_words = line.remember(
-        "neighbours", lambda: _neighbours(line)
-    )
+    above, below, opener, openers, words_above, opener_words, file_words = _neighbours(line)
     at_hand = salient(line, _SALIENT)
     typed = bare(step.typed)
     fitting = [name for name in at_hand if name.startswith(typed)]
@@ -85,11 +83,11 @@ def _consult(step: Step) -> Evidence:
         return np.array(list(map(features, tokens)), np.float32)
 
     proposals = step.fitting([*names[-4:], *recased, *ranks, *sharing[:_MOST_SHARING]])
-    return Evidence(
-        [*proposals, *(t for t in sorted(repeats) if t.startswith(step.typed))], describe
-    )
+    proposals += [token for token in sorted(repeats) if token.startswith(step.typed)]
+    return Evidence(proposals, describe)
 
 
+@per_line
 def _neighbours(line: Line) -> tuple[set[str], ...]:
     sides = (line.above[:1], line.below[:1], line.openers[:1], line.openers)
     names = [{bare(token) for token in tokenize(side) if is_name(token)} for side in sides]

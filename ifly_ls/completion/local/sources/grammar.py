@@ -8,7 +8,7 @@ import numpy as np
 
 from ifly_ls.completion.context.line import indent_of
 from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
-from ifly_ls.completion.local.step import Line, Step
+from ifly_ls.completion.local.step import Line, Step, per_line
 from ifly_ls.completion.local.tokens import (
     CLOSER_OF,
     KINDS,
@@ -80,16 +80,14 @@ def _consult(step: Step) -> Evidence:
     opener = bare(step.done[nesting.brackets[-1]]) if nesting.brackets else ""
     closer = nesting.quote or CLOSER_OF.get(opener, "")
     last, second = kind_of(step.context[-1]), kind_of(step.context[-2])
-    after_one, after_two, kinds_after = line.remember(
-        ("shapes", second, last), lambda: _after_kinds(line, second, last)
-    )
+    after_one, after_two, kinds_after = _after_kinds(line, second, last)
     followers = corpus.kinds.take(step.following(corpus))
     kinds_after_token = np.bincount(followers, minlength=len(KINDS)) / (len(followers) + 1)
     rest_below = "".join(line.below[:1]).strip().removeprefix("".join(step.done))
     shared = [
         *_ONE_HOT[last].tolist(),
         *_ONE_HOT[second].tolist(),
-        *line.remember("layout", lambda: _layout(line)),
+        *_layout(line),
         not typed,
         step.typed == " ",
         len(typed) == 1,
@@ -138,6 +136,7 @@ def _consult(step: Step) -> Evidence:
     return Evidence([mark for mark in marks if mark.startswith(step.typed)], describe)
 
 
+@per_line
 def _after_kinds(line: Line, second: int, last: int) -> tuple[Array, Array, Array]:
     """What follows tokens of the last kind, and of the last two: roots of each spelling's share.
     Then each kind's share."""
@@ -148,13 +147,11 @@ def _after_kinds(line: Line, second: int, last: int) -> tuple[Array, Array, Arra
         np.sqrt(np.bincount(corpus.spellings.take(p), minlength=2 * corpus.size + 1) / (len(p) + 1))
         for p in (one, two)
     )
-    return (
-        after_one,
-        after_two,
-        np.bincount(kinds.take(two), minlength=len(KINDS)) / (len(two) + 1),
-    )
+    by_kind = np.bincount(kinds.take(two), minlength=len(KINDS)) / (len(two) + 1)
+    return after_one, after_two, by_kind
 
 
+@per_line
 def _layout(line: Line) -> list[float]:
     opener, above, below = ("".join(side[:1]) for side in (line.openers, line.above, line.below))
     indent, closes = len(line.indent), below.lstrip().startswith((")", "]", "}"))

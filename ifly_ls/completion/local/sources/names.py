@@ -8,7 +8,7 @@ import numpy as np
 from ifly_ls.completion.local.corpus import Corpus
 from ifly_ls.completion.local.rows import COLUMN, row_features
 from ifly_ls.completion.local.sources.evidence import Evidence, Features, TokenSource
-from ifly_ls.completion.local.step import Line, Step
+from ifly_ls.completion.local.step import Line, Step, per_line
 from ifly_ls.completion.local.tokens import bare
 from ifly_ls.index.arrays import Array, top_k
 
@@ -44,17 +44,14 @@ def _features(rows: Features) -> Features:
     }
 
 
+@per_line
 def salient(line: Line, count: int) -> list[str]:
     """The names that the lines around the cursor are about, the foremost first."""
-
-    def make() -> list[str]:
-        corpus = line.nearby
-        above, edited, below = _uses_nearby(line).T[1:4]
-        scores = (above + 0.3 * edited + 0.5 * below) * corpus.rarity[:-1] * corpus.is_name
-        order = np.argsort(-scores, kind="stable")
-        return [corpus.vocabulary[number] for number in order[scores[order] > 0].tolist()]
-
-    return line.remember("salient", make)[:count]
+    corpus = line.nearby
+    above, edited, below = _uses_nearby(line).T[1:4]
+    scores = (above + 0.3 * edited + 0.5 * below) * corpus.rarity[:-1] * corpus.is_name
+    order = np.argsort(-scores, kind="stable")
+    return [corpus.vocabulary[number] for number in order[scores[order] > 0][:count].tolist()]
 
 
 def _nearby(step: Step) -> Evidence:
@@ -87,25 +84,22 @@ def _evidence(step: Step, corpus: Corpus, uses: Array, count: int) -> Evidence:
     return Evidence(step.fitting(names), describe)
 
 
+@per_line
 def _uses_nearby(line: Line) -> Array:
     """Per token: its uses in each kind of `_ROWS`."""
-
-    def make() -> Array:
-        corpus = line.nearby
-        of = dict(zip(COLUMN, row_features(line, corpus).T, strict=True))
-        weights = [
-            of["above"] * of["nearness"] ** 2,
-            of["recency"],
-            of["below"] * of["nearness"] ** 2,
-            of["same_block"],
-            of["in_scope"],
-            of["similar"] * of["nearness"],
-            of["removed"] * of["nearness"],
-        ]
-        sums = [np.bincount(corpus.ids, w.take(corpus.row_of), corpus.size) for w in weights]
-        return np.stack([corpus.counts, *sums], axis=1, dtype=np.float32)
-
-    return line.remember("uses", make)
+    corpus = line.nearby
+    of = dict(zip(COLUMN, row_features(line, corpus).T, strict=True))
+    weights = [
+        of["above"] * of["nearness"] ** 2,
+        of["recency"],
+        of["below"] * of["nearness"] ** 2,
+        of["same_block"],
+        of["in_scope"],
+        of["similar"] * of["nearness"],
+        of["removed"] * of["nearness"],
+    ]
+    sums = [np.bincount(corpus.ids, w.take(corpus.row_of), corpus.size) for w in weights]
+    return np.stack([corpus.counts, *sums], axis=1, dtype=np.float32)
 
 
 NEARBY_NAMES = TokenSource("nearby names", _features(_ROWS), _nearby)

@@ -10,7 +10,7 @@ from ifly_ls.completion.local.arguments import open_call
 from ifly_ls.completion.local.corpus import Corpus
 from ifly_ls.completion.local.sources.evidence import Evidence, TokenSource
 from ifly_ls.completion.local.sources.members import members_at
-from ifly_ls.completion.local.step import Line, Step
+from ifly_ls.completion.local.step import Line, Step, per_line
 from ifly_ls.completion.local.swaps import with_swaps
 from ifly_ls.completion.local.tokens import (
     bare,
@@ -137,16 +137,14 @@ def _known_line(step: Step) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
+@per_line
 def _known_starts(line: Line, corpus: Corpus) -> Array:
-    def make() -> Array:
-        above, second = (corpus.hashes == hash(t.strip()) for t in [*line.above, "", ""][:2])
-        # Lines that the person has just typed one below the other begin alike, and then differ.
-        is_fresh = (corpus.recency > 0) & ~above
-        follows = np.roll(above, 1) & np.roll(second, 2)
-        starts: Array = corpus.row_starts[is_fresh | (corpus.row_copies > 1) | follows]
-        return starts
-
-    return line.remember(("known lines", corpus), make)
+    above, second = (corpus.hashes == hash(t.strip()) for t in [*line.above, "", ""][:2])
+    # Lines that the person has just typed one below the other begin alike, and then differ.
+    is_fresh = (corpus.recency > 0) & ~above
+    follows = np.roll(above, 1) & np.roll(second, 2)
+    starts: Array = corpus.row_starts[is_fresh | (corpus.row_copies > 1) | follows]
+    return starts
 
 
 _RULES = (

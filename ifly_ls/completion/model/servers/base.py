@@ -21,7 +21,7 @@ class Server(ABC):
         self.naming = {"model": settings.model} if settings.model else {}
 
     @abstractmethod
-    async def traits(self) -> ModelFacts: ...
+    async def facts(self) -> ModelFacts: ...
 
     @abstractmethod
     def call_for(self, request: Request) -> tuple[str, dict[str, Any]]:

@@ -13,7 +13,7 @@ class LlamaCpp(Server):
     default_url = "http://127.0.0.1:8080"
     caches_prompts = shows_control_tokens = True
 
-    async def traits(self) -> ModelFacts:
+    async def facts(self) -> ModelFacts:
         properties = await self.api.optional("/props")
         is_router = properties.get("role") == "router"
         if is_router and not self.naming:

@@ -14,7 +14,7 @@ class Ollama(Server):
     default_url = "http://127.0.0.1:11434"
     caches_prompts = True
 
-    async def traits(self) -> ModelFacts:
+    async def facts(self) -> ModelFacts:
         model = self.settings.model
         if not model:
             fix = "Set completion.model to a model that `ollama list` shows."

@@ -29,7 +29,7 @@ class OpenAi(Server):
         self._efforts = list(_EFFORTS)
         self._refused: set[str] = set()
 
-    async def traits(self) -> ModelFacts:
+    async def facts(self) -> ModelFacts:
         listed = (await self.api.optional("/models")).get("data")
         models = listed if isinstance(listed, list) else []
         if len(models) > 1:
