@@ -10,7 +10,7 @@ from cachetools import LRUCache
 
 from ifly_ls.syntax import catalogue, reading, typenames
 from ifly_ls.syntax.code import Code
-from ifly_ls.syntax.inference import calls, expected, expressions, hierarchy
+from ifly_ls.syntax.inference import expected, expressions, hierarchy
 from ifly_ls.syntax.inference.evaluation import Evaluator
 from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
@@ -124,11 +124,8 @@ class Codebase:
             code.table.structural and self._is_collection(holder, path)
         ):
             local = code.local(name, offset)
-            return (
-                Resolution(local=local)
-                if local and local.scope[0] != FILE
-                else self._alone(name, site)
-            )
+            is_local = local and local.scope[0] != FILE
+            return Resolution(local=local) if is_local else self._alone(name, site)
         return self._member(holder, name, site)
 
     def _site(self, path: str, offset: int) -> tuple[Code, Site, str]:
@@ -140,7 +137,8 @@ class Codebase:
     def _evaluator(self, path: str) -> Evaluator:
         language = self.outline(path).language
         if language not in self._evaluators:
-            self._evaluators[language] = Evaluator(Names(self.project, language))
+            names = Names(self.project, language)
+            self._evaluators[language] = Evaluator(names, expected.callback_parameter)
         return self._evaluators[language]
 
     def _is_called_method(self, name: str, site: Site) -> bool:
@@ -210,7 +208,7 @@ class Codebase:
         if is_reference and not call:
             return found.definitions
         evaluator = self._evaluator(site.scope.path)
-        best = calls.fitting(evaluator, found.definitions, call)
+        best = evaluator.fitting(found.definitions, call)
         overrides = partial(hierarchy.overrides, evaluator.names)
         return tuple(each for each in best if not any(overrides(other, each) for other in best))
 

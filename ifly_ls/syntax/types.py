@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ifly_ls.syntax import docs, signatures, typenames
-from ifly_ls.syntax.inference import access, calls, expressions, guesses
+from ifly_ls.syntax.inference import access, calls, expected, expressions, guesses
 from ifly_ls.syntax.inference.evaluation import Evaluator
 from ifly_ls.syntax.inference.names import Names
 from ifly_ls.syntax.inference.sites import MAX_LINE, Site, excerpt
@@ -46,7 +46,7 @@ class Types:
             project = Overlay(project, {path: outline})
         self._names = Names(project, outline.language, path)
         self._table = self._names.table
-        self._evaluator = Evaluator(self._names, guessing=True)
+        self._evaluator = Evaluator(self._names, expected.callback_parameter, guessing=True)
         self._offered: dict[tuple[object, ...], list[Symbol]] = {}
         self._lock = Lock()  # the caches hold half-made answers while a call runs
 
@@ -91,11 +91,10 @@ class Types:
 
     def callee(self, lines: Sequence[str], row: int, column: int) -> list[Definition]:
         """What the open `(` before the column calls: overloads, or a type and its constructors."""
+        if not self._table.grammar:
+            return []
         site = self._site(lines, row, lines[row][:column])
-        if (
-            not self._table.grammar
-            or (opener := expressions.call_around(site.code, site.offset)) < 0
-        ):
+        if (opener := expressions.call_around(site.code, site.offset)) < 0:
             return []
         # Up to the bracket, the text is the same for every key that is typed after it.
         above, column = site.code.raw.count("\n", opener), site.code.place(opener)[1]

@@ -1,45 +1,25 @@
-"""What a call fits: one of a function's overloads, and the types that its arguments must have."""
+"""What a call fits: a constructor, or one of a function's overloads."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from ifly_ls.syntax import signatures, typenames
 from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
-from ifly_ls.syntax.inference.values import FOREIGN, UNKNOWN, Value
+from ifly_ls.syntax.inference.values import Value, Values
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition
 from ifly_ls.syntax.scopes import Local
 
-if TYPE_CHECKING:
-    from ifly_ls.syntax.inference.evaluation import Evaluator
+Evaluate = Callable[[Site, int], Value]  # the expression from a site up to an offset
 
 _CONSTRUCTORS = ("__init__", "constructor")  # besides the name of the type itself
-_MAX_OVERLOADS = 16  # that are compared; some libraries have hundreds
 _LONGEST_COMMENT = 3000
 _KEYWORD_ARGUMENT = re.compile(r"\s*(\w+) ?=(?![=>])")
 _OPTIONAL = re.compile(r"=|^[*/]|\.\.\.|\w\?|^params |^vararg |^this ")
 _VARIADIC = re.compile(r"^\*|\.\.\.|^params |^vararg ")
 _NUMBERS = ("int", "long", "short", "byte", "char", "float", "double", "Integer", "Long", "size_t")
 _TEXTS = ("String", "string", "CharSequence", "char")
-
-
-def by_fit(
-    evaluator: "Evaluator", namesakes: list[Definition], call: Site | None
-) -> list[Definition]:
-    """The likeliest first, for this call, or for a use that is no call."""
-    if len(namesakes) < 2:
-        return namesakes
-    return sorted(namesakes[:_MAX_OVERLOADS], key=lambda each: _misfit(evaluator, each, call))
-
-
-def fitting(
-    evaluator: "Evaluator", overloads: Sequence[Definition], call: Site | None
-) -> list[Definition]:
-    """Those that no other fits better."""
-    misfits = {each: _misfit(evaluator, each, call)[:-1] for each in overloads}
-    return [each for each, misfit in misfits.items() if misfit == min(misfits.values())]
 
 
 def constructors(names: Names, of: Meaning) -> Meaning:
@@ -51,27 +31,6 @@ def constructors(names: Names, of: Meaning) -> Meaning:
 def callable_part(names: Names, of: Meaning) -> Meaning:
     """What makes a type's values callable."""
     return names.member(of, "__call__") or names.member(of, signatures.CALL)
-
-
-def parameter_at(evaluator: "Evaluator", argument: Site) -> Value:
-    """The type of the parameter that an argument is given to."""
-    names, opener = evaluator.names, argument.code.brackets.around(argument.offset)
-    call = argument.at(opener)
-    position = sum(end < argument.offset for _, end in argument.code.arguments(opener))
-    callee, receiver, name = evaluator.callee(call)
-    if not callee.definitions:
-        return UNKNOWN if names.project.defining(name) and not receiver.foreign else FOREIGN
-    maker = constructors(names, callee)
-    if not maker and names.symbol(callee.definitions[0]).kind != Kind.FUNCTION:
-        maker = callable_part(names, evaluator.held(callee).meaning)
-    called = list((maker or callee).definitions)
-    for each in by_fit(evaluator, called, call):
-        declared = signatures.declared(names.symbol(each), names.table)
-        for parameter in declared[min(position, len(declared) - 1) :][:1]:
-            written = signatures.parameter_type(*parameter)
-            value = evaluator.values.substituted(evaluator.values.written(written, each), receiver)
-            return FOREIGN if written in ("", "any", "unknown") else value
-    return UNKNOWN
 
 
 def documented_type(name: str, local: Local, site: Site) -> str:
@@ -93,8 +52,11 @@ def documented_type(name: str, local: Local, site: Site) -> str:
     return typenames.documented(comment, tag)
 
 
-def _misfit(evaluator: "Evaluator", definition: Definition, call: Site | None) -> tuple[int, ...]:
-    names = evaluator.names
+def misfit(
+    values: Values, evaluate: Evaluate, call: Site | None, definition: Definition
+) -> tuple[int, ...]:
+    """Least for the likeliest definition of a name, in this call or in a use that is no call."""
+    names = values.names
     symbol = names.symbol(definition)
     is_function = symbol.kind == Kind.FUNCTION
     if call is None or not is_function:
@@ -109,8 +71,8 @@ def _misfit(evaluator: "Evaluator", definition: Definition, call: Site | None) -
     distance = 0
     if names.table.overloads and not is_wrong_count:
         for (start, end), parameter in zip(spans, declared, strict=False):
-            wanted = evaluator.values.written(signatures.parameter_type(*parameter), definition)
-            distance += _distance(names, evaluator.evaluate(call.at(start), end), wanted)
+            wanted = values.written(signatures.parameter_type(*parameter), definition)
+            distance += _distance(names, evaluate(call.at(start), end), wanted)
     return False, is_wrong_count, distance, is_variadic, symbol.type in typenames.parameters(symbol)
 
 

@@ -1,9 +1,11 @@
 """From an expression to its type, one step of its chain at a time."""
 
 import re
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from ifly_ls.syntax import typenames
-from ifly_ls.syntax.inference import calls, expected, expressions, guesses
+from ifly_ls.syntax.inference import calls, expressions, guesses
 from ifly_ls.syntax.inference.expressions import Step
 from ifly_ls.syntax.inference.names import TYPES, Meaning, Names
 from ifly_ls.syntax.inference.sites import Site, excerpt
@@ -16,6 +18,7 @@ _MAX_DEPTH = 24  # expressions that depend on each other
 _MAX_STEPS = 40  # of one chain
 _MAX_ASSIGNMENTS = 6  # to one variable, the nearest first
 _MAX_RETURNS = 4
+_MAX_OVERLOADS = 16  # that are compared; some libraries have hundreds
 _ENTERING = ("__aenter__", "__enter__")
 _ALTERNATIVE = re.compile(r"\s*(?:\|\||\?\?|or\b|if\b.*?\belse\b)", re.DOTALL)
 _CONSEQUENCE = re.compile(r"[(\[{«]|\s\?\s|&&|\band\b")
@@ -27,12 +30,16 @@ _LITERALS = {"text": "String", "number": "int", "[": "list", "{": "dict"}
 _NOTHING = ("None", "null", "nil", "undefined")
 
 
+# The type of a callback's parameter, from the callback's site and the parameter's position.
+ParameterType = Callable[["Evaluator", Site, int], Value]
+
+
 class Evaluator:
     """With `guessing`, what nothing declares takes its type from its name."""
 
-    def __init__(self, names: Names, guessing: bool = False) -> None:
+    def __init__(self, names: Names, parameter_type: ParameterType, guessing: bool = False) -> None:
         self.names, self.values, self._table = names, Values(names), names.table
-        self._guessing = guessing
+        self._parameter_type, self._guessing = parameter_type, guessing
         self.known: dict[object, Value] = {}
         self._depth = 0
 
@@ -53,11 +60,10 @@ class Evaluator:
     def callee(self, site: Site) -> tuple[Meaning, Value, str]:
         """What the bracket at the site calls, with its receiver and its name."""
         start = expressions.chain_start(site.code, site.offset)
-        *before, last = expressions.steps(site.code, start, site.offset)[0] or [
-            Step("group", "", 0)
-        ]
-        if last.what != "name":
+        chain, _ = expressions.steps(site.code, start, site.offset)
+        if not chain or chain[-1].what != "name":
             return Meaning(), UNKNOWN, ""
+        *before, last = chain
         if not before:
             return self.visible(last.text, site), UNKNOWN, last.text
         receiver = self._chain(before, site)
@@ -86,7 +92,7 @@ class Evaluator:
         is_merged = values and all(self.names.symbol(e).kind == Kind.NAMESPACE for e in holders)
         if found.files or (holders and not is_merged):
             return Value(found._replace(definitions=tuple(holders)))
-        fitting = calls.by_fit(self, values, call)[:4]
+        fitting = self.by_fit(values, call)[:4]
         value = next(filter(None, map(self.type_of, fitting)), UNKNOWN)
         is_function = any(self.names.symbol(each).kind == Kind.FUNCTION for each in values)
         if call and not is_function:
@@ -95,6 +101,16 @@ class Evaluator:
             own = () if is_function else value.meaning.definitions
             return Value(Meaning((*own, *holders)))
         return value.as_guess() if found.guessed else value
+
+    def by_fit(self, namesakes: list[Definition], call: Site | None) -> list[Definition]:
+        """The likeliest first."""
+        misfit = partial(calls.misfit, self.values, self.evaluate, call)
+        return sorted(namesakes[:_MAX_OVERLOADS], key=misfit) if len(namesakes) > 1 else namesakes
+
+    def fitting(self, overloads: Sequence[Definition], call: Site | None) -> list[Definition]:
+        """Those that no other fits better."""
+        misfits = {e: calls.misfit(self.values, self.evaluate, call, e)[:-1] for e in overloads}
+        return [each for each, misfit in misfits.items() if misfit == min(misfits.values())]
 
     def member(self, of: Value, name: str, call: Site | None = None) -> Value:
         table, values = self._table, self.values
@@ -207,11 +223,8 @@ class Evaluator:
         elif call and name in table.views:  # `sorted(rows)`
             return self._argument(call, 0)
         elif names.is_foreign(name, site.scope.path) and not self._passes_on(FOREIGN, name, call):
-            value = (
-                FOREIGN
-                if names.is_imported(name, site.scope.path) or not self._guessing
-                else UNKNOWN
-            )
+            is_open = self._guessing and not names.is_imported(name, site.scope.path)
+            value = UNKNOWN if is_open else FOREIGN
         else:
             value = UNKNOWN
         return self._or_guess(value, name, table.untyped)
@@ -267,7 +280,7 @@ class Evaluator:
         if local.value:
             return self.evaluate(site.at(local.value[0]), local.value[1])
         if local.kind == "parameter":
-            return expected.callback_parameter(self, site.at(local.scope[0]), local.position)
+            return self._parameter_type(self, site.at(local.scope[0]), local.position)
         return UNKNOWN
 
     def _stepped(self, value: Value, local: Local) -> Value:
@@ -375,11 +388,9 @@ class Evaluator:
         start = site.offset - len("\n".join(rows))
         name = site.code.text.find(symbol.name, start)
         sign = _INITIALISER.search(site.code.text[name + len(symbol.name) :]) if name >= 0 else None
-        return (
-            self.evaluate(site.at(name + len(symbol.name) + sign.end()), site.offset)
-            if sign
-            else UNKNOWN
-        )
+        if not sign:
+            return UNKNOWN
+        return self.evaluate(site.at(name + len(symbol.name) + sign.end()), site.offset)
 
     def _site_after(self, definition: Definition, scope: Definition) -> Site:
         lines, span = self.names.lines(definition.path), self.names.symbol(definition).span

@@ -4,19 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from ifly_ls.syntax import signatures, typenames
 from ifly_ls.syntax.code import Code
 from ifly_ls.syntax.inference import calls
+from ifly_ls.syntax.inference.evaluation import Evaluator
 from ifly_ls.syntax.inference.names import Meaning, Names
 from ifly_ls.syntax.inference.sites import Site
 from ifly_ls.syntax.inference.values import FOREIGN, UNKNOWN, Value
 from ifly_ls.syntax.outline import Kind
 from ifly_ls.syntax.project import Definition
-
-if TYPE_CHECKING:
-    from ifly_ls.syntax.inference.evaluation import Evaluator
 
 _REACH = 200
 _MAX_CALLBACKS = 24  # in a callee's overloads, that are compared
@@ -33,7 +30,7 @@ _FOR_ONE_EVENT = re.compile(r"""\(\w+: ["']""")
 _TYPE_NAME = re.compile(r"(?<![\w.])(?:\w+\.)*[A-Z]\w*")
 
 
-def holder_of_key(evaluator: "Evaluator", key: Site) -> Value:
+def holder_of_key(evaluator: Evaluator, key: Site) -> Value:
     """What a key, a keyword argument or a name in a destructuring pattern is a member of."""
     code, names = key.code, evaluator.names
     if (opener := code.brackets.around(key.offset)) < 0:
@@ -41,17 +38,14 @@ def holder_of_key(evaluator: "Evaluator", key: Site) -> Value:
     if code.text[opener] == "(":  # a keyword names a field only where that makes the constructor
         called = evaluator.callee(key.at(opener))[0]
         is_type = all(names.symbol(each).kind == Kind.CLASS for each in called.definitions)
-        return (
-            Value(called)
-            if called and is_type and not calls.constructors(names, called)
-            else FOREIGN
-        )
+        takes_fields = called and is_type and not calls.constructors(names, called)
+        return Value(called) if takes_fields else FOREIGN
     if code.text.endswith(") ", 0, opener) and code.table.overloads:  # `switch (kind) { case A`
         return evaluator.evaluate(key.at(code.brackets.partner[opener - 2]), opener - 1)
     return _of_literal(evaluator, key.at(opener))
 
 
-def callback_parameter(evaluator: "Evaluator", function: Site, position: int) -> Value:
+def callback_parameter(evaluator: Evaluator, function: Site, position: int) -> Value:
     """The type of a parameter that a function leaves to its place."""
     names, values, code = evaluator.names, evaluator.values, function.code
     opener = code.brackets.around(function.offset)
@@ -72,7 +66,7 @@ def callback_parameter(evaluator: "Evaluator", function: Site, position: int) ->
             evaluator.known[key] = _commonest(evaluator, _callbacks(names, callee), position)
         return evaluator.known[key]
     # An interface of one method, the project's own or such as `Consumer<Row>`.
-    interface = calls.parameter_at(evaluator, function)
+    interface = _parameter_at(evaluator, function)
     for holder in interface.meaning.definitions[:1]:
         for method in [each for each in names.members(holder) if not names.symbol(each).body][:1]:
             for each in signatures.declared(names.symbol(method), names.table)[position:][:1]:
@@ -82,7 +76,7 @@ def callback_parameter(evaluator: "Evaluator", function: Site, position: int) ->
     return values.written(given[position], interface.at) if position < len(given) else element
 
 
-def _of_literal(evaluator: "Evaluator", literal: Site) -> Value:
+def _of_literal(evaluator: Evaluator, literal: Site) -> Value:
     code, at = literal.code, literal.offset
     before = code.text[max(at - _REACH, 0) : at].rstrip()
     if not code.table.untyped and (named := _TYPE_BEFORE.search(before)):
@@ -95,7 +89,7 @@ def _of_literal(evaluator: "Evaluator", literal: Site) -> Value:
     return _wanted(evaluator, literal)
 
 
-def _wanted(evaluator: "Evaluator", site: Site) -> Value:
+def _wanted(evaluator: Evaluator, site: Site) -> Value:
     """Foreign if nothing asks for a type, since the expression then has one of its own."""
     code, values, at = site.code, evaluator.values, site.offset
     before = code.text[max(at - _REACH, 0) : at].rstrip()
@@ -110,7 +104,7 @@ def _wanted(evaluator: "Evaluator", site: Site) -> Value:
     if outer < 0 or not before.endswith(("(", "[", "{", ",", ":")):
         return UNKNOWN
     if code.text[outer] == "(":
-        return calls.parameter_at(evaluator, site)
+        return _parameter_at(evaluator, site)
     holder = _of_literal(evaluator, site.at(outer))
     key = _KEY_BEFORE.search(before)
     field = (
@@ -119,6 +113,26 @@ def _wanted(evaluator: "Evaluator", site: Site) -> Value:
     if field and (holder.meaning or typenames.is_anonymous(holder.written)):
         return field
     return values.element(holder) or (FOREIGN if holder.foreign else UNKNOWN)
+
+
+def _parameter_at(evaluator: Evaluator, argument: Site) -> Value:
+    """The type of the parameter that an argument is given to."""
+    names, opener = evaluator.names, argument.code.brackets.around(argument.offset)
+    call = argument.at(opener)
+    position = sum(end < argument.offset for _, end in argument.code.arguments(opener))
+    callee, receiver, name = evaluator.callee(call)
+    if not callee.definitions:
+        return UNKNOWN if names.project.defining(name) and not receiver.foreign else FOREIGN
+    maker = calls.constructors(names, callee)
+    if not maker and names.symbol(callee.definitions[0]).kind != Kind.FUNCTION:
+        maker = calls.callable_part(names, evaluator.held(callee).meaning)
+    for each in evaluator.by_fit(list((maker or callee).definitions), call):
+        declared = signatures.declared(names.symbol(each), names.table)
+        for parameter in declared[min(position, len(declared) - 1) :][:1]:
+            written = signatures.parameter_type(*parameter)
+            value = evaluator.values.substituted(evaluator.values.written(written, each), receiver)
+            return FOREIGN if written in ("", "any", "unknown") else value
+    return UNKNOWN
 
 
 def _result_type(code: Code, at: int) -> str:
@@ -132,7 +146,7 @@ def _result_type(code: Code, at: int) -> str:
 
 
 def _commonest(
-    evaluator: "Evaluator", callbacks: Iterator[tuple[str, Definition]], position: int
+    evaluator: Evaluator, callbacks: Iterator[tuple[str, Definition]], position: int
 ) -> Value:
     """Of the types that the callbacks have for one parameter."""
     found = [

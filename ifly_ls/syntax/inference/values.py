@@ -40,10 +40,10 @@ FOREIGN = Value(foreign=True)
 
 class Values:
     def __init__(self, names: Names) -> None:
-        self._names, self._table = names, names.table
+        self.names, self._table = names, names.table
 
     def written(self, written: str, at: Definition, only_types: bool = False) -> Value:
-        names = self._names
+        names = self.names
         if typenames.is_list(written) or typenames.is_anonymous(written):
             return Value(Meaning(), written, at, foreign=True)
         indexed = _INDEXED.search(written) if self._table.indexed_types else None
@@ -71,14 +71,14 @@ class Values:
         return Value(names.type(bound, *at), written, at, foreign=not (is_parameter or bound))
 
     def _is_class(self, name: str, at: Definition) -> bool:
-        found = self._names.type(name, *at).definitions
-        return any(self._names.symbol(each).kind == Kind.CLASS for each in found)
+        found = self.names.type(name, *at).definitions
+        return any(self.names.symbol(each).kind == Kind.CLASS for each in found)
 
     def element(self, of: Value) -> Value:
         """What a collection holds."""
         sources = [(of.written, of.at)]
-        for each in self._names.lineage(of.meaning.definitions):
-            symbol = self._names.symbol(each)
+        for each in self.names.lineage(of.meaning.definitions):
+            symbol = self.names.symbol(each)
             if symbol.kind == Kind.ALIAS:
                 sources.append((symbol.annotation, each))
             elif symbol.bases and not self._table.pointers:  # `class Rows extends List<Row>`
@@ -99,8 +99,8 @@ class Values:
     def base_argument(self, of: Value, name: str) -> Value:
         """`props` in a `Component<Props, State>`."""
         position = self._table.inherited_members.index(name)
-        for each in self._names.lineage(of.meaning.definitions):
-            symbol = self._names.symbol(each)
+        for each in self.names.lineage(of.meaning.definitions):
+            symbol = self.names.symbol(each)
             for base in symbol.bases[:1]:
                 if given := typenames.arguments(symbol.signature, base)[position:]:
                     return self.written(given[0], each)
@@ -110,8 +110,8 @@ class Values:
         """A member of `Box<Foo>` that is declared as a T is a Foo."""
         if value.written == SELF and of.meaning.definitions:
             return of
-        lineage = self._names.lineage(of.meaning.definitions)
-        heirs = [(self._names.symbol(each), each) for each in lineage]
+        lineage = self.names.lineage(of.meaning.definitions)
+        heirs = [(self.names.symbol(each), each) for each in lineage]
         while heirs:  # from the farthest ancestor on, since each may be given its heir's parameter
             owner, place = heirs.pop()
             if place.path == value.at.path and (parameters := typenames.parameters(owner)):
@@ -135,8 +135,8 @@ class Values:
 
     def _of_variable(self, variable: Definition, written: str, at: Definition) -> Value:
         """As in `typeof config`, or Python's `T = TypeVar("T", bound=Base)`."""
-        symbol = self._names.symbol(variable)
+        symbol = self.names.symbol(variable)
         if symbol.body:
             return Value(Meaning((variable,)), written, at)
         bound = re.search(r"bound=\W?([\w.]+)", symbol.signature)
-        return Value(self._names.type(bound[1] if bound else symbol.type, *variable), written, at)
+        return Value(self.names.type(bound[1] if bound else symbol.type, *variable), written, at)
