@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from ifly_ls.core.memo import Memo
 from ifly_ls.syntax import catalogue, typenames
 from ifly_ls.syntax.imports import resolver_for
 from ifly_ls.syntax.language import pattern
@@ -35,8 +36,8 @@ class Names:
         self.path, self.project = path, project
         self.table = catalogue.table(language)
         self.resolver = resolver_for(language, project)
-        self._outlines: dict[str, Outline] = {}
-        self._lines: dict[str, list[str]] = {}
+        self._outlines = Memo[str, Outline](lambda path: project.outline(path) or Outline("text"))
+        self._lines = Memo[str, list[str]](lambda path: (project.text(path) or "").split("\n"))
         self._visible: dict[str, set[str]] = {}
         self._by_name: dict[str, dict[str, list[int]]] = {}
         self._types: dict[tuple[str, str, int], Meaning] = {}
@@ -58,21 +59,17 @@ class Names:
         if path not in self._scopes:
             symbols = self.outline(path).symbols
             rows = self._scopes[path] = [-1] * (max((s.span[2] for s in symbols), default=0) + 1)
-            for index, (first, _, last, _) in (
-                (i, s.span) for i, s in enumerate(symbols) if s.body
-            ):
-                rows[first : last + 1] = [index] * (last + 1 - first)
+            for index, symbol in enumerate(symbols):
+                if symbol.body:
+                    first, _, last, _ = symbol.span
+                    rows[first : last + 1] = [index] * (last + 1 - first)
         rows = self._scopes[path]
         return Definition(path, rows[row] if row < len(rows) else -1)
 
     def outline(self, path: str) -> Outline:
-        if path not in self._outlines:
-            self._outlines[path] = self.project.outline(path) or Outline("text")
         return self._outlines[path]
 
     def lines(self, path: str) -> list[str]:
-        if path not in self._lines:
-            self._lines[path] = (self.project.text(path) or "").split("\n")
         return self._lines[path]
 
     def symbol(self, definition: Definition) -> Symbol:
@@ -88,11 +85,10 @@ class Names:
             for name in rest:
                 found = self.member(found, name, TYPES) or self.member(found, name)
             if not found and rest and not self.is_imported(first, path):
-                found = (
-                    self.lookup(rest[-1], path, -1, TYPES)
-                    if first != "std"
-                    else self._unbound("::".join(rest), path, TYPES)
-                )
+                if first == "std":
+                    found = self._unbound("::".join(rest), path, TYPES)
+                else:
+                    found = self.lookup(rest[-1], path, -1, TYPES)
             self._types[key] = found
         return self._types[key]
 
@@ -100,15 +96,14 @@ class Names:
         """A name that stands alone: nested nearby, in this file, imported, or anywhere."""
         if not name:
             return Meaning()
-        outline = self.outline(path)
         here = self.in_file(path, name, kinds)
         around = [*self.enclosing(path, scope), -1]
         for outer in around:
             nested = [each for each in here if self.symbol(each).parent == outer]
             if found := [each for each in nested if self._stands_alone(each, outer)]:
                 return Meaning(self._with_parts(self._with_original(found)))
-        if binding := self.resolver.bound(path, outline).get(name):
-            return self.imported(self.resolver.target(path, *binding), kinds)
+        if target := self._import_of(name, path):
+            return self.imported(target, kinds)
         if self.table.implicit_self:
             for owner in self.owners(path, scope):
                 if inherited := self.member(owner, name, kinds or TYPES):
@@ -303,11 +298,14 @@ class Names:
         return ()
 
     def _other(self, base: str, heir: Definition) -> tuple[Definition, ...]:
-        binding = self.resolver.bound(heir.path, self.outline(heir.path)).get(base)
-        if binding:
-            return self.imported(self.resolver.target(heir.path, *binding), None).definitions
+        if target := self._import_of(base, heir.path):
+            return self.imported(target, None).definitions
         is_self = base == self.symbol(heir).name
         return self.anywhere(base, heir.path, TYPES).definitions if is_self else ()
+
+    def _import_of(self, name: str, path: str) -> Target | None:
+        binding = self.resolver.bound(path, self.outline(path)).get(name)
+        return binding and self.resolver.target(path, *binding)
 
     def _unbound(self, name: str, path: str, kinds: Sequence[Kind] | None) -> Meaning:
         target = self.resolver.unbound(path, self.outline(path), name)
@@ -318,8 +316,7 @@ class Names:
         if not all(pattern(self.table.reopens).match(self.symbol(e).signature) for e in found):
             return found
         name, path = self.symbol(found[0]).name, found[0].path
-        binding = self.resolver.bound(path, self.outline(path)).get(name)
-        target = self.resolver.target(path, *binding) if binding else None
+        target = self._import_of(name, path)
         original = self.imported(target, TYPES) if target else self._unbound(name, path, TYPES)
         return list(dict.fromkeys([*original.definitions, *found]))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from ifly_ls.core.memo import Memo
 from ifly_ls.syntax.project import Definition, Project, is_library
 from ifly_ls.syntax.resolvers.base import Target
 from ifly_ls.syntax.resolvers.manifests import MAX_MANIFESTS, from_json, mapping, strings
@@ -32,7 +33,7 @@ _MAX_EXTENDS = 5
 class NodeResolver(ModuleResolver):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._contents: dict[str, dict[str, Any]] = {}
+        self._json = Memo[str, dict[str, Any]](lambda path: from_json(project.text(path)))
         self._referred: dict[str, tuple[str, ...]] = {}
 
     def find(self, path: str, module: str) -> list[str]:
@@ -102,7 +103,7 @@ class NodeResolver(ModuleResolver):
     def _imports(self, path: str, module: str) -> Iterator[tuple[str, str]]:
         """What the nearest package.json makes of `#name`, each with that file's folder."""
         for manifest in self._above(path, "package.json")[:1] if module.startswith("#") else ():
-            for target in mapped(self._read(manifest).get("imports"), module):
+            for target in mapped(self._json[manifest].get("imports"), module):
                 yield folder_of(manifest), target
 
     def _configured(self, config: str, module: str) -> Iterator[str]:
@@ -117,7 +118,7 @@ class NodeResolver(ModuleResolver):
 
     def _options(self, config: str, depth: int) -> dict[str, tuple[Any, str]]:
         """The compiler's options, each with the folder of the file that sets it."""
-        content, folder = self._read(config), folder_of(config)
+        content, folder = self._json[config], folder_of(config)
         listed = content.get("references")
         others = [mapping(each).get("path") for each in listed] if type(listed) is list else []
         options: dict[str, tuple[Any, str]] = {}
@@ -129,7 +130,7 @@ class NodeResolver(ModuleResolver):
 
     def _in_workspace(self, manifests: list[str], package: str, rest: str) -> Iterator[str]:
         for manifest in manifests:
-            content, folder = self._read(manifest), folder_of(manifest)
+            content, folder = self._json[manifest], folder_of(manifest)
             if content.get("name") == package:
                 paths = [*entries(content, rest), join("src", rest)]
                 yield from _with_sources(folder, paths)
@@ -157,7 +158,7 @@ class NodeResolver(ModuleResolver):
         for name, inside in places:
             folders = (join(each.folder, name) for each in self.project.libraries(path))
             folder = next((f for f in folders if self.project.exists(f"{f}/package.json")), None)
-            for entry in entries(self._read(f"{folder}/package.json"), inside) if folder else ():
+            for entry in entries(self._json[f"{folder}/package.json"], inside) if folder else ():
                 file = self._file_at(join(folder or "", entry), is_typed=True)
                 if file and _DECLARATIONS.search(file):
                     return [file]
@@ -167,11 +168,6 @@ class NodeResolver(ModuleResolver):
     def _above(self, path: str, *names: str) -> list[str]:
         files = (join(folder, name) for folder in folders_above(path) for name in names)
         return list(filter(self.project.exists, files))
-
-    def _read(self, manifest: str) -> dict[str, Any]:
-        if manifest not in self._contents:
-            self._contents[manifest] = from_json(self.project.text(manifest))
-        return self._contents[manifest]
 
     @cached_property
     def _manifests(self) -> list[str]:
