@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from rapidfuzz.distance import Prefix
 
 from ifly_ls.transformer import config as files
 from ifly_ls.transformer.config import WINDOW, read_config
@@ -40,9 +41,7 @@ class Transformer:
 
     def known(self, tokens: Sequence[int]) -> int:
         """How many of these, from the first on, need not be read again."""
-        shared = min(len(tokens), len(self.tokens))
-        differing = np.flatnonzero(np.not_equal(tokens[:shared], self.tokens[:shared]))
-        return int(differing[0]) if len(differing) else shared
+        return Prefix.similarity(tokens, self.tokens)
 
     def logits(self, tokens: Sequence[int], keep: int = 1) -> Array:
         """A row for what follows each of the last `keep` tokens."""
