@@ -64,6 +64,9 @@ async def test_a_session(client, tmp_path, kind):
     assert page["content"][0]["filePath"] == "shop/orders.py" and page["ready"]
     symbols = await client.workspace_symbol_async(types.WorkspaceSymbolParams("cancel_order"))
     assert (symbols[0].name, symbols[0].location.uri) == ("Orders.cancel_order", cursor["uri"])
+    assert symbols[0].kind == types.SymbolKind.Method
+    symbols = await client.workspace_symbol_async(types.WorkspaceSymbolParams("Service"))
+    assert (symbols[0].name, symbols[0].kind) == ("Service", types.SymbolKind.Class)
     assert {"java", "vue", "csharp"} <= set((await ask("ifly.languages"))["list"])
 
     metrics = (await ask("ifly.status"))["metrics"]
