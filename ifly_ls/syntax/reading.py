@@ -49,8 +49,7 @@ def parse_all(codes: Sequence[Code]) -> None:
 
 @cached(LRUCache(64), lock=threading.Lock())
 def outline(text: str, language: str, path: str) -> Outline:
-    found: Outline = _run("parse", text, language, path) or Outline(language)
-    return found
+    return _run("parse", text, language, path) or Outline(language)
 
 
 def _scopes(text: str, language: str, is_excerpt: bool) -> Scopes:

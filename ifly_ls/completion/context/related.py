@@ -20,8 +20,7 @@ class Prior(NamedTuple):
     owners: Tally
 
     def on_members(self, owners: Array, files: Array) -> Array:
-        weights: Array = np.maximum(self.owners[owners], 0.4 * self.files[files])
-        return weights
+        return np.maximum(self.owners[owners], 0.4 * self.files[files])
 
 
 class RelatedFiles:
@@ -42,18 +41,14 @@ class RelatedFiles:
         weight = 1 / np.sqrt(np.bincount(name)[name])
         likeness = np.bincount(file, weight, size) / (index.column("file_token") + 300.0) ** 0.4
         likeness[self._own] = 0
-        scaled: Array = (likeness / max(likeness.max(), 1e-9)).astype(np.float32)
-        return scaled
+        return (likeness / max(likeness.max(), 1e-9)).astype(np.float32)
 
     @cached_property
     def files(self) -> Array:
         """The files most like this one, the closest first."""
         files = top_k(self.likeness, 24)
         files = files[np.argsort(-self.likeness[files], kind="stable")]
-        fitting: Array = files[
-            np.cumsum(self._index.column("file_token")[files]) < _MOST_RELATIVE_TOKENS
-        ]
-        return fitting
+        return files[np.cumsum(self._index.column("file_token")[files]) < _MOST_RELATIVE_TOKENS]
 
     @cached_property
     def close_tokens(self) -> tuple[Array, Array]:

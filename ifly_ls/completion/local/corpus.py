@@ -205,8 +205,7 @@ class Corpus:
             self.among(["=", ":="]).take(after),
         ]
         sums = [np.bincount(self.ids[use], minlength=self.size) for use in uses]
-        habits: Array = np.stack(sums, axis=1) / (self.counts[:, None] + 0.3)
-        return habits
+        return np.stack(sums, axis=1) / (self.counts[:, None] + 0.3)
 
     @cached_property
     def settings(self) -> Array:

@@ -156,8 +156,7 @@ def _described(around: LineContext, lines: Array, above: Array, known: Features)
     names, table = index.take("token_name", tokens), index.take("line_words", lines)
 
     def mean(values: Array) -> Array:
-        found: Array = np.bincount(owners(counts), values, len(lines)) / counts
-        return found
+        return np.bincount(owners(counts), values, len(lines)) / counts
 
     shared_above = around.words.overlap(index.take("line_words", above))[:, ABOVE]
     all_above = around.words.rare.values[:, ABOVE].sum()

@@ -90,8 +90,7 @@ class LineSearch:
 
 
 def _with_neighbours(lines: Array) -> Array:
-    found: Array = (lines[:, None] + _NEIGHBOURS).ravel()
-    return found
+    return (lines[:, None] + _NEIGHBOURS).ravel()
 
 
 def _aligned(around: LineContext) -> Array:
@@ -122,5 +121,4 @@ def _most_voted(around: LineContext, votes: Tally, count: int) -> Array:
     likeness = current.related.likeness[current.index.file_of("line", lines)]
     # Equal votes are told apart by the line's text, not by where the index happens to hold it.
     tiebreak = current.index.take("line_key", lines) / 2.0**44
-    chosen: Array = lines[top_k(votes.values * (1 + likeness) + tiebreak, count)]
-    return chosen
+    return lines[top_k(votes.values * (1 + likeness) + tiebreak, count)]

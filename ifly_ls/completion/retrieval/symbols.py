@@ -145,8 +145,7 @@ def _candidates(cursor: CursorContext, priors: _Priors, file_weights: Array) -> 
         best = top_k(file_weights[index.file_of("symbol", symbols)] + 1e-3, _BY_BEGINNING)
         found.append(symbols[best[: 2 * _BY_BEGINNING]])  # ties may make them many more
     numbers = distinct(np.concatenate(found))
-    kin: Array = numbers[current.is_kin[index.file_of("symbol", numbers)]]
-    return kin
+    return numbers[current.is_kin[index.file_of("symbol", numbers)]]
 
 
 def _features(
