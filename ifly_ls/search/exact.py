@@ -248,7 +248,7 @@ def _add_phrase(
     most = _MOST_READ if gain == _AS_WRITTEN else _MOST_READ_IN_PASSING
     pattern = Pattern(phrase, ignore_case=True)
     possible = np.flatnonzero(index.may_hold(pattern.literals[0]) & allowed)
-    best = np.maximum.reduceat(np.append(prescore, 0), index.starts("chunk")[:-1])
+    best = np.maximum.reduceat(np.append(prescore, np.float32(0)), index.starts("chunk")[:-1])
     ranked = sorted(possible.tolist(), key=lambda f: (-best[f], index.file(f).path))
     holders = 0
     for at, file in enumerate(ranked[:most]):
