@@ -13,6 +13,7 @@ from ifly_ls.core.text import printable
 _FILE_URI = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTALL)
 _CELL_URI = re.compile(r"vscode-notebook-cell:(?://[^/]*)?(/[^?#]*)")
 _DRIVE = re.compile(r"/[A-Za-z]:")
+_WINDOWS_PATH = re.compile(r"([A-Za-z]:|\\\\\w[\w.$@-]*\\[^\\:]+)\\[^:]*")  # on a drive or a share
 
 
 def path_of(uri: str) -> Path | None:
@@ -21,7 +22,7 @@ def path_of(uri: str) -> Path | None:
     if not match:
         return None
     try:
-        host, path = printable(match[1] or ""), os.fsdecode(unquote_to_bytes(printable(match[2])))
+        host, path = (os.fsdecode(unquote_to_bytes(printable(part))) for part in match.groups(""))
     except UnicodeDecodeError:  # on Windows, where no file has such a name
         return None
     if "\0" in host + path:
@@ -35,7 +36,8 @@ def path_of(uri: str) -> Path | None:
         if os.name != "nt":  # only Windows reaches another machine's files by a path
             return None
         path = f"//{host}{path}"
-    if not (found := Path(os.path.normpath(path)).absolute()).is_absolute():  # as `//a:` on Windows
+    found = Path(os.path.normpath(Path(path).absolute()))
+    if os.name == "nt" and not _WINDOWS_PATH.fullmatch(str(found)):
         return None
     return _as_on_disk(found) if sys.platform in ("win32", "darwin") else found
 

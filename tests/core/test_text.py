@@ -67,6 +67,9 @@ def test_inert_text_cannot_drive_a_terminal():
 
 @example("file:///", "/a:")
 @example("file://", "host/share")
+@example("file://", ":/0")
+@example("file:///", "0:")
+@example("file://", "é/share")
 @given(
     st.sampled_from(["file:", "file://", "file:///", "file:///c:", ""]),
     st.text("/.%0e9:aé#\0 \ud800"),
