@@ -1,3 +1,3 @@
 """A language server that knows the whole repository. Its Python modules are private."""
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
