@@ -42,7 +42,7 @@ def test_settings_as_people_save_them(tmp_path, codec, end):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (os.mkfifo, "not a regular file"),
+        (lambda file: os.mkfifo(file), "not a regular file"),
         (lambda file: file.symlink_to(file), "not a regular file"),
         (lambda file: file.symlink_to("/dev/zero"), "outside the root"),
         (lambda file: file.write_text("a = " + "[" * 9999), "was not read"),

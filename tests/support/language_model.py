@@ -1,4 +1,7 @@
-"""Models for the built-in provider: tiny random ones, and the default. Running this gets that."""
+"""Models for the built-in provider: tiny random ones, and the default.
+
+Running this gets that, and the embedding model.
+"""
 
 import json
 
@@ -7,6 +10,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from ifly_ls.core.progress import unreported
+from ifly_ls.embedding.choice import model_for
 from ifly_ls.transformer import store
 from tests.support.tools import missing
 
@@ -59,3 +63,4 @@ def write_tiny(folder, kind="llama", inner=96, shards=1):
 
 if __name__ == "__main__":
     store.folder_for("", unreported)
+    model_for("auto")
