@@ -16,19 +16,25 @@ def read_again(model):
     return 1 - len(commonprefix([before, last])) / len(last)  # noqa: RUF071
 
 
+async def prompt_for(editor, model):
+    """On a busy machine the repository's suggestion comes before the model has been asked."""
+    await editor.request()
+    typed = editor.before[-200:].rstrip()
+    await until(lambda: model.requests and typed in model.requests[-1][1]["prompt"])
+    return model.requests[-1][1]["prompt"]
+
+
 @pytest.mark.parametrize("format", ["prefix", "qwen", "codestral"])
 async def test_the_start_stays_within_a_line_and_on_most_new_lines(editing, model, format):
     within, new = [], []
     async with editing(provider="openai", url=model.url, format=format, debounceMs=0) as editor:
         editor.open("shop/new.py", SOURCE)
-        await editor.request()
+        await prompt_for(editor, model)
         for number in range(24):
             for shares, typed in ((new, "\norder = "), (within, f"Ledger().find_order({number})")):
                 editor.type(typed)
-                await editor.request()
+                assert len(await prompt_for(editor, model)) <= 8000
                 shares.append(read_again(model))
-                prompt = model.requests[-1][1]["prompt"]
-                assert editor.before[-200:].rstrip() in prompt and len(prompt) <= 8000
     assert sum(share > 0.15 for share in within) <= 1  # where the budget ran out
     assert 0 < sum(share > 0.3 for share in new + within) <= 6
 
