@@ -13,7 +13,7 @@ from ifly_ls.core.stop_words import STOP_WORDS
 from ifly_ls.index import words
 
 _LONGEST_WORD, _MOST_MEANINGS = 5, 6
-_DECAY = 0.9  # of a meaning's weight, from one to the next
+_DECAY = 0.95  # of a meaning's weight, from one to the next
 _EVERYDAY = 0.8  # the weight of a dictionary's meaning that is not marked as one from computing
 _ENTRY = re.compile(r"^(\S{1,4}) (\S{1,4}) \[[a-z][^\]]*\] /(.*)/", re.MULTILINE)
 _TERM = re.compile(rf"^([{words.HAN} ]+) ([=:]) (.*)", re.MULTILINE)
@@ -29,7 +29,8 @@ _GRAMMAR = frozenset(
     "如果 时候 之后 以后 里面 对应 相应 给定 已 已经 还 没 没有 不 做 出 掉 哪 哪些 哪儿 "
     "为什么 按照 用于 用来 实现 代码 逻辑 地方 需要 我 我们 请 怎么样 然后 由 于 当 则 "
     "以便 它们 者 较 太 遇到 方式 的话 很 谁 该 只 但 只要 东西 情况 会不会 "
-    "出来 下去 起来 真正 一直 刚 先 一种 种 条".split()
+    "出来 下去 起来 真正 一直 刚 先 一种 种 条 有的 别的 顺便 当成 又 正在 "
+    "直接 应该 什么的 过来 出去 进来 做到 帮 想 才能 内 可 完 事 带".split()
 )
 
 
@@ -65,13 +66,17 @@ def meanings(word: str) -> dict[str, float]:
     return dict(sorted(found.items(), key=lambda item: -item[1])[:_MOST_MEANINGS])
 
 
+def is_term(word: str) -> bool:
+    return word in _terms()[0]
+
+
 def synonyms(stem: str) -> list[str]:
     return _terms()[1].get(stem, [])
 
 
 def _cost(word: str) -> float:
     """0 for what is no word."""
-    if word in _GRAMMAR or word in _terms()[0]:
+    if word in _GRAMMAR or is_term(word):
         return 0.9 if word[1:] else 1.0
     return 1.5 if len(word) == 1 else 1.2 * (word in _dictionary())
 

@@ -28,6 +28,7 @@ _SYNONYMS_IN_VECTOR = 0.7  # together, beside the word itself
 # Stems of words with which people ask about code, and which say little about what it does.
 _FRAMING = frozenset(words.stems("implement logic code work use like class via such".split()))  # noqa: SIM905
 _FRAMING_WEIGHT = 0.3
+_EVERYDAY_WEIGHT = 0.5  # of a Chinese word that is no term: the dictionary's meaning is often wrong
 _HAN_RUN = re.compile(f"[{words.HAN}]+")
 _NAME = re.compile(r"(?:([\w$]+)(?:\.|::|#|->|\\))*([\w$]+)[?!]?(?:\(\))?")
 # Written as code is: quoted, called, after a dot, or with a capital inside a sentence.
@@ -125,7 +126,7 @@ def parse_query(text: str, model: EmbeddingModel | None) -> Query:
     # A Chinese word's likeliest English meaning, if it has one.
     leading = [max(m.items(), key=lambda each: (each[0].isascii(), each[1]))[0] for m in meanings]
     if len(meanings) <= SHORT:
-        related = _related(leading, spoken, model)
+        related = _related(leading, leading if chinese else spoken, model)
         terms += {t[:2]: t for t in related if t.key not in concepts[t.concept]}.values()
 
     name = _NAME.fullmatch(plain) if len(plain) < 300 else None
@@ -135,7 +136,7 @@ def parse_query(text: str, model: EmbeddingModel | None) -> Query:
         concepts,
         terms,
         np.array([kind for kind, *_ in found], np.uint8),
-        np.array([_FRAMING_WEIGHT if s in _FRAMING else 1 + math.log(n) for _, s, n, _ in found]),
+        np.array([_emphasis(kind, label, count) for kind, label, count, _ in found]),
         np.array(in_headline, bool),
         _vectors(meanings, leading, model) if model and meanings else None,
         list(dict.fromkeys([*compounds, *as_code])),
@@ -143,6 +144,13 @@ def parse_query(text: str, model: EmbeddingModel | None) -> Query:
         name[1] or "" if name else "",
         " ".join(filter(str.isascii, leading)) if chinese else text,
     )
+
+
+def _emphasis(kind: ConceptKind, label: str, count: int) -> float:
+    if label in _FRAMING:
+        return _FRAMING_WEIGHT
+    is_everyday = kind == ConceptKind.WORD and _HAN_RUN.match(label) and not glossary.is_term(label)
+    return (_EVERYDAY_WEIGHT if is_everyday else 1) * (1 + math.log(count))
 
 
 def _ends(items: list[Item], most: int) -> list[Item]:
