@@ -2,14 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from ifly_ls.core.stop_words import STOP_WORDS
 from ifly_ls.index.words import HAN, normalized, stems
+from ifly_ls.knowledge.answers.intent import intent_of
 
 _LONGEST = 300  # characters of a question's start and of its end; between them is pasted text
+_RULED_OUT = 0.01  # the chance below which a phrase has matched by accident
 _SOURCES = {"about": "overview", "build": "overview", "changes": "gitDiff", "history": "gitHistory"}
 _GENERAL = ("about", "build", "changes")  # the kinds that need not name anything
 # A plain word: not a part of a name or a path. Or else Chinese, where words are not set apart.
@@ -17,16 +18,10 @@ _PLAIN_WORD = re.compile(r"(?<![\w./])[A-Za-z][a-z]*(?![\w/(]|\.\w)|\b(CI|PR|WIP
 _TOPIC = re.compile(rf"[{HAN}]{{2}}|[^\W\d{HAN}]{{2}}")
 
 
-def without_project_names(question: str, names: Iterable[str]) -> str:
-    """With "this project" for each, which is how the words and phrases know it."""
-    for name in filter(None, names):
-        named = rf"(?<![\w./-]){re.escape(name)}(?![\w/-]|\.\w)"
-        question = re.sub(named, "this project", question, flags=re.ASCII | re.IGNORECASE)
-    return question
-
-
 def sources_for(question: str, has_selection: bool) -> list[str]:
     """Those of `overview`, `gitDiff` and `gitHistory` that the question calls for."""
+    if not has_selection and intent_of(question).other < _RULED_OUT:
+        return []
     return list(dict.fromkeys(_SOURCES[kind] for kind in kinds_of(question, has_selection)))
 
 

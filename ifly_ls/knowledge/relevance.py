@@ -25,7 +25,7 @@ _WHOLE = 2.0
 
 def ranked(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[Piece]:
     """Values for search results, in the order that they came in and without the stragglers."""
-    scores = matches(request, list(map(_text, pieces)))
+    scores = _matches(request, list(map(_text, pieces)))
     kept = [p for n, p in enumerate(pieces) if n < _TRUSTED or scores[n] >= _WEAKEST * max(scores)]
     shares = coverage(request.topic_query, [_text(piece) for piece in kept])
     return [
@@ -36,7 +36,7 @@ def ranked(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[Piece]:
 
 def best_parts(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[Piece]:
     """Values for the parts of texts that were asked for: all if they fit, else the best first."""
-    scores = matches(request, list(map(_text, pieces)))
+    scores = _matches(request, list(map(_text, pieces)))
     fits = sum(len(piece.text) for piece in pieces) < 0.8 * request.limit
     order = sorted(range(len(pieces)), key=lambda number: -scores[number])
     return [
@@ -77,8 +77,7 @@ def _has_meaning(query: Query) -> Array:
 def presence(query: Query, texts: Sequence[str]) -> Array:
     """For each text and each of the query's concepts, how surely the text has it."""
     found = np.zeros((len(texts), len(query.concepts)))
-    for row, text in enumerate(texts):
-        terms = {term for name in set(words.names_in(text)) for term in _terms(name)}
+    for row, terms in enumerate(map(_terms_in, texts)):
         for column, concept in enumerate(query.concepts):
             found[row, column] = max((w for term, w in concept.items() if term in terms), default=0)
     return found
@@ -88,6 +87,11 @@ def rarity(found: Array) -> Array:
     """Each concept's weight: the fewer texts have it, the more it tells."""
     weights: Array = np.log(1 + (len(found) + 1) / ((found > 0).sum(0) + 1))
     return weights
+
+
+@lru_cache(maxsize=1000)  # a question's passages are judged again in each round
+def _terms_in(text: str) -> frozenset[int]:
+    return frozenset(term for name in set(words.names_in(text)) for term in _terms(name))
 
 
 @lru_cache(maxsize=20_000)
@@ -103,7 +107,7 @@ def value_of(match: float, rank: float) -> float:
     return (_FLOOR + match) / (1 + _DECAY * rank)
 
 
-def matches(request: KnowledgeRequest, texts: Sequence[str]) -> list[float]:
+def _matches(request: KnowledgeRequest, texts: Sequence[str]) -> list[float]:
     """From 0 to 1: the share of the question's words that a text has, and its likeness."""
     query, model = request.query, request.model
     found = presence(query, texts)

@@ -15,8 +15,9 @@ from ifly_ls.catalog.local import LocalCatalog
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.positions import Range, text_in
 from ifly_ls.embedding.model import EmbeddingModel
+from ifly_ls.knowledge.answers.intent import Intent, intent_of
 from ifly_ls.knowledge.pieces import Piece
-from ifly_ls.knowledge.question_kinds import topic_of, without_project_names
+from ifly_ls.knowledge.question_kinds import topic_of
 from ifly_ls.search.deep import Reranker
 from ifly_ls.search.query import Query, parse_query
 from ifly_ls.workspace.document import Document
@@ -89,9 +90,18 @@ class KnowledgeRequest:
         return parse_query(self.words, self.model)
 
     @cached_property
+    def sentence(self) -> str:
+        """For the reranker, which reads English and does not know how common a word is here."""
+        return plain_question(self.query.english, self.snapshot, "it")
+
+    @cached_property
     def plain_question(self) -> str:
         """For telling its kind."""
         return plain_question(self.question, self.snapshot)
+
+    @cached_property
+    def intent(self) -> Intent:
+        return intent_of(self.plain_question)
 
     @cached_property
     def topic(self) -> str:
@@ -140,8 +150,12 @@ class KnowledgeRequest:
         return next(filter(os.path.lexists, places), places[0])
 
 
-def plain_question(question: str, snapshot: Snapshot) -> str:
-    return without_project_names(question, (folder.repository.name for folder in snapshot.folders))
+def plain_question(question: str, snapshot: Snapshot, instead: str = "this project") -> str:
+    """Without the project's name, which says nothing about where in it the answer is."""
+    for name in filter(None, (folder.repository.name for folder in snapshot.folders)):
+        named = rf"(?<![\w./-]){re.escape(name)}(?![\w/-]|\.\w|::)"
+        question = re.sub(named, instead, question, flags=re.ASCII | re.IGNORECASE)
+    return question
 
 
 def _names(text: str) -> list[str]:

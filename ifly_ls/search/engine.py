@@ -110,7 +110,7 @@ def search(
     most: int = MOST_HITS,
     *,
     similar: bool = False,
-    roles: Sequence[Role] = (),
+    role: Role | None = None,
     notice: Callable[[str], None] = lambda _: None,
     joined: IndexReader | None = None,
     cosines_of: Cosines | None = None,
@@ -118,14 +118,14 @@ def search(
     """The best chunks first; equal scores in the order of repository, path and row.
 
     With `similar`, the query is code whose likes are wanted, copies too.
-    With `roles`, only such files are searched, for candidates: weak hits are given too.
+    With a `role`, only such files are searched, for candidates: weak hits are given too.
     A store that keeps terms, text or vectors elsewhere passes its own `joined` and `cosines_of`.
     """
     parts = [part for source in sources for part in source.index.parts]
     index = joined or (sources[0].index if len(sources) == 1 else IndexReader(parts))
     allowed = filters.files(index) if filters else index.live
-    if roles:
-        allowed = allowed & np.isin(index.column("file_role"), roles)
+    if role is not None:
+        allowed = allowed & (index.column("file_role") == role)
     if not (index.chunk_count and allowed.any()):
         return []
     owner = owners(np.array([source.index.size("file") for source in sources]))
@@ -138,7 +138,7 @@ def search(
     files, exact = index.chunk_file[found.chunks], found.exact
     scores = _scores(found, ranking.FOR_SIMILAR if similar else ranking.fitted())
     best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    if len(best) and not roles and _is_weak(found, best[:_WEAK_HITS]):
+    if len(best) and role is None and _is_weak(found, best[:_WEAK_HITS]):
         notice("Even the best hits have little to do with the query.")
         most = min(most, _WEAK_HITS)
     best = best[scores[best] >= scores[best[:most]].min(initial=np.inf)]

@@ -63,6 +63,12 @@ def test_a_commit_is_found_by_its_message_or_its_lines(user, ids):
         assert "No commit answers the question well." in result["notices"]
 
 
+def test_a_commit_is_found_by_a_synonym(user, ids):
+    wanted = user.commit("Optimize the totals", {"cart/fast.py": "x = 1\n"})
+    result = user.knowledge("When was it made faster?")
+    assert wanted.startswith(result["items"][0]["commit"])
+
+
 async def test_a_selection_gets_the_commits_that_last_changed_it(user, ids):
     user.git("mv", "run.py", '运行 "it".py')
     user.commit("Rename")

@@ -1,6 +1,7 @@
 import pytest
 
-from ifly_ls.knowledge.question_kinds import sources_for
+from ifly_ls.knowledge.answers.intent import intent_of
+from ifly_ls.knowledge.question_kinds import kinds_of, sources_for
 
 QUESTIONS = {
     "overview": """
@@ -121,3 +122,25 @@ def test_with_a_selection_this_is_the_selection():
         assert sources_for(question, has_selection=True) == ["gitHistory"]
     for question in ("Explain this", "What is this?", "How do I test this?", "这段代码是做什么的"):
         assert sources_for(question, has_selection=True) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("How many mails does it send at most by default?", "behaviour"),
+        ("Walk me through how an invoice gets to the printer", "flow"),
+        ("发票是怎么从订单一步步生成的？", "flow"),
+        ("Where is the stock counted?", "where"),
+        ("How do I turn off the newsletter?", "usage"),
+        ("Which Ruby version do I need?", "project"),
+        ("Who removed the coupon code?", "other"),
+    ],
+)
+def test_the_intent(question, wanted):
+    chances = intent_of(question)._asdict()
+    assert max(chances, key=chances.get) == wanted
+
+
+def test_a_phrase_that_matches_by_accident_adds_no_source():
+    question = "最低需要哪个版本的 Ruby？"
+    assert kinds_of(question, False) == ["history"] and sources_for(question, False) == []

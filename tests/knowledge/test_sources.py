@@ -244,6 +244,16 @@ def test_the_constant_that_the_best_passage_names_comes_with_it(user):
         )
 
 
+def test_a_question_finds_the_projects_own_word_and_the_default(user):
+    knobs = {
+        f"app/part_{n}.py": f"def request_{n}(job):\n    return job.go()\n" for n in range(150)
+    }
+    user.write(knobs | {"app/conf.py": "TIMEOUT = 180\n"})
+    user.write({"app/send.py": "def set_request(job, timeout):\n    return job.go(timeout)\n"})
+    result = user.knowledge("If I don't set anything, how long before a request just gives up?")
+    assert "TIMEOUT = 180" in result["prompt"]
+
+
 def test_the_command_line_outwaits_the_rerankers_download(user, monkeypatch, capsys):
     def slow_download():
         time.sleep(1)

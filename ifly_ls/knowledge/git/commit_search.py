@@ -13,7 +13,7 @@ from ifly_ls.index import words
 from ifly_ls.index.arrays import Array
 from ifly_ls.knowledge.git.commit_index import CommitIndex, Part
 from ifly_ls.knowledge.question_kinds import asks, topic_of, without
-from ifly_ls.search.query import parse_query
+from ifly_ls.search.query import Relation, parse_query
 
 # What a word is worth in each part, and the number of keys at which the part is of usual length.
 _WORTH = np.array([1.0, 0.8, 0.45, 0.35])
@@ -21,6 +21,7 @@ _WORTH_IF_RECENT = np.array([1.0, 0.8, 1.0, 0.6])  # "what changed in X?" wants 
 _USUAL_SIZE = np.array([30, 80, 20, 150])
 _DAMPING = 0.3  # the power by which a longer part counts for less
 _PAIR_WEIGHT = 0.3  # of two neighbouring words as one name, on top of each of them
+_SYNONYM_WEIGHT = 0.5
 _MERGE_FACTOR = 0.6  # a merge mostly repeats a branch's name, and has no hunks
 _WEAKEST_END = 0.3  # of the best score, for a first or last commit
 _VERBS = {
@@ -101,8 +102,11 @@ class CommitSearch:
         plain = words.words_in(self.query.text)
         # Changed lines are indexed by whole names, not by stems.
         unstemmed = dict(zip(words.term_keys(plain).tolist(), map(words.key, plain), strict=True))
-        for concept in self.query.concepts:
-            yield concept | {unstemmed[key]: concept[key] for key in concept if key in unstemmed}
+        synonyms = [term for term in self.query.terms if term.relation == Relation.SYNONYM]
+        for number, concept in enumerate(self.query.concepts):
+            alike = {term.key: _SYNONYM_WEIGHT for term in synonyms if term.concept == number}
+            whole = {unstemmed[key]: concept[key] for key in concept if key in unstemmed}
+            yield alike | concept | whole
 
     def _pair_keys(self) -> Iterator[dict[int, float]]:
         for pair in pairwise(map(words.whole, words.names_in(self.query.english))):

@@ -20,6 +20,7 @@ from ifly_ls.search.hits import Hit
 from ifly_ls.search.query import parse_query
 
 _MOST, _MOST_BESIDE = 60, 8  # passages; beside a source that suits the question better
+_UNLIKELY = 0.15  # the chance below which that source was probably chosen by mistake
 _WEAKEST = 0.01  # of the best passage's chance: below it one is noise
 _FITTING = 25  # passages
 _LEAST_CLOSENESS, _SURE = 0.25, 0.82  # few answered training questions lie below either
@@ -28,13 +29,14 @@ _TO_A_HIT = 3  # passages, for a value like that of another source's hit
 
 
 def local_repo(request: KnowledgeRequest, _: str) -> list[Piece]:
-    if not request.hits_come_second:
-        return in_workspace(request, "localRepo", request.view.sources)
-    if request.selection:
+    if request.hits_come_second and request.selection:
         return definitions(request, "localRepo", request.names)[: _MOST_BESIDE // 2]
+    if not request.hits_come_second or request.intent.other < _UNLIKELY:
+        return in_workspace(request, "localRepo", request.view.sources)
     if is_general(request.plain_question):
         return []
-    return in_workspace(request, "localRepo", request.view.sources, least=WELL)[:_MOST_BESIDE]
+    pieces = in_workspace(request, "localRepo", request.view.sources)
+    return list(compress(pieces, (s >= WELL for s in _shares(request, pieces))))[:_MOST_BESIDE]
 
 
 def definitions(request: KnowledgeRequest, source: str, names: Sequence[str]) -> list[Piece]:
@@ -47,12 +49,8 @@ def in_workspace(
     source: str,
     indexes: Sequence[engine.SearchSource],
     filters: Filters | None = None,
-    least: float = 0,
 ) -> list[Piece]:
-    """The definition of each name in the question, then the passages worth their room.
-
-    Each has at least so much of the question's words.
-    """
+    """The definition of each name in the question, then the passages worth their room."""
     if not indexes:
         return []
     hits = definitions_of(request.names, partial(_hits, request, indexes, filters))
@@ -61,18 +59,25 @@ def in_workspace(
     kept.sort(key=lambda each: -each[1] / (len(each[0].text) + _HEADER))
     pieces = [code_piece(source, hit) for hit in hits]
     pieces += [_piece(source, passage) for passage, _ in kept[:_MOST]]
-    shares = coverage(request.topic_query, [f"{p.origin.header} {p.text}" for p in pieces])
-    best = max(shares, default=0)
-    match = best if pool.closeness is None or hits else float(_is_sure(ranked, pool.closeness))
+    best = max(_shares(request, pieces), default=0)
+    closeness = pool.closeness()
+    match = best if closeness is None or hits else float(_is_sure(request, ranked, closeness))
     return [
         replace(piece, value=value_of(best, rank / _TO_A_HIT), match=match)
-        for rank, piece in enumerate(compress(pieces, (share >= least for share in shares)))
+        for rank, piece in enumerate(pieces)
     ]
 
 
-def _is_sure(ranked: list[tuple[Passage, float]], closeness: float) -> bool:
+def _shares(request: KnowledgeRequest, pieces: Sequence[Piece]) -> list[float]:
+    return coverage(request.topic_query, [f"{p.origin.header} {p.text}" for p in pieces])
+
+
+def _is_sure(
+    request: KnowledgeRequest, ranked: list[tuple[Passage, float]], closeness: float
+) -> bool:
     """Something is about the question, and the chances are not spread over more than fits."""
     held = sum(chance for _, chance in ranked[:_FITTING])
+    held **= 1 + request.intent.flow  # a flow needs two passages at the least
     return closeness >= _LEAST_CLOSENESS and held + closeness / 2 >= _SURE
 
 
