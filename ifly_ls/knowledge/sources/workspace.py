@@ -23,7 +23,7 @@ _MOST, _MOST_BESIDE = 60, 8  # passages; beside a source that suits the question
 _UNLIKELY = 0.15  # the chance below which that source was probably chosen by mistake
 _WEAKEST = 0.01  # of the best passage's chance: below it one is noise
 _FITTING = 25  # passages
-_LEAST_CLOSENESS, _SURE = 0.25, 0.82  # few answered training questions lie below either
+_LEAST_CLOSENESS, _SURE = 0.25, 0.73  # few answered training questions lie below either
 _HEADER = 70  # characters, about, of a piece's path and fences
 _TO_A_HIT = 3  # passages, for a value like that of another source's hit
 
