@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
 from ifly_ls.core.errors import IflyError
@@ -24,6 +23,8 @@ def convert(folder: Path) -> None:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     except Exception as error:  # both libraries raise plain Exception
         raise IflyError(f"the downloaded model is damaged ({error})") from error
+    from model2vec import StaticModel
+
     tokenizer.no_padding()
     tokenizer.no_truncation()
     table = table[: tokenizer.get_vocab_size()]
@@ -34,8 +35,6 @@ def convert(folder: Path) -> None:
     frequency = 1 / np.arange(2, len(table) + 2)
     reduced *= (_SMOOTHING / (_SMOOTHING + frequency / frequency.sum()))[:, None].astype(np.float32)
     try:
-        save_file({"embeddings": reduced}, folder / "model.safetensors")
-        tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-        (folder / "config.json").write_text('{"normalize": true}')
+        StaticModel(reduced, tokenizer, normalize=True).save_pretrained(folder)
     except Exception as error:  # a full disk, in the words of safetensors
         raise OSError(str(error)) from error
