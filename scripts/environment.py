@@ -6,6 +6,7 @@ environment.py lint             ruff, mypy and import-linter
 environment.py python ARGUMENTS the tests' Python
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -51,6 +52,7 @@ def prepare(extras: set[str]) -> None:
             subprocess.run(install, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"ifly-ls: the environment could not be made: {error}")
+        compileall.compile_dir(CHECKOUT / "ifly_ls", quiet=2)  # as pip does, unless it is editable
         stamp.write_text(" ".join([version, *chosen]))
 
 
