@@ -15,6 +15,7 @@ _LONGEST_ACCESS = 80  # with the space after it
 _SIGN = re.compile(r"[,(\[{«]|(?<=\w)<[\w\s.,?<>\[\]]*>(?=[({:])")
 _STATEMENT_SIGN = re.compile(r"[()\[\]{}«;]|(?<![=?:|&])\n(?!\s*[.?:|&])")
 _LOCAL_CLASS = re.compile(r"[ \t]class\b|\bnew [\w.<>]+\(.*\) \{")
+_CLASS, _NEW = re.compile(r"class\b"), re.compile(r"new [\w.<>]+\(")  # quick, and need no masking
 
 
 class Code:
@@ -114,7 +115,8 @@ class Code:
     @cached_property
     def may_have_local_class(self) -> bool:
         """False spares the parser where only `this` is asked for."""
-        return _LOCAL_CLASS.search(self.text) is not None
+        has_sign = _CLASS.search(self.raw) or _NEW.search(self.raw)
+        return bool(has_sign and _LOCAL_CLASS.search(self.text))
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -10,7 +10,6 @@ STRING_START = "«"
 STRING_END = "»"
 _OPENER_OF = {")": "(", "]": "[", "}": "{", STRING_END: STRING_START}
 _BRACKET = re.compile(r"[()\[\]{}«»]")
-_VISIBLE = re.compile(r"[^\n]")
 
 
 def masked(text: str, table: Language) -> str:
@@ -32,7 +31,7 @@ def masked(text: str, table: Language) -> str:
 
 
 def blank(text: str) -> str:
-    return _VISIBLE.sub(" ", text) if "\n" in text else " " * len(text)
+    return "\n".join([" " * len(row) for row in text.split("\n")])
 
 
 @cache
