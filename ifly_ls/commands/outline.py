@@ -3,8 +3,7 @@
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.positions import Position, Range
 from ifly_ls.core.records import Record
-from ifly_ls.index.project import IndexedProject
-from ifly_ls.index.reader import IndexReader
+from ifly_ls.index.reader import IndexedProject, IndexReader
 from ifly_ls.syntax.imports import resolve
 from ifly_ls.syntax.outline import Kind, Outline, Span
 from ifly_ls.syntax.render import render

@@ -8,8 +8,6 @@ from ifly_ls.core.errors import InputError
 from ifly_ls.search.engine import SearchSource
 from ifly_ls.search.filters import Filters
 from ifly_ls.search.hits import Hit
-from ifly_ls.team.client import TeamClient, TeamError, TeamRefusal
-from ifly_ls.team.push import without_copies
 
 WORKSPACE, EVERYTHING = ".", "*"
 _UNASKED_SECONDS, _ASKED_SECONDS = 2, 10
@@ -32,8 +30,12 @@ def remote_hits(
     call: Call, query: str, filters: Filters, repo_ids: Sequence[str], most: int
 ) -> tuple[list[Hit], int]:
     """The team's first hits, and how many there are in all. A server that fails costs a notice."""
-    if not (team := TeamClient.of(call.snapshot.settings)):
+    if not call.snapshot.settings.team.url:  # a search from a shell is spared these imports
         return [], 0
+    from ifly_ls.team.client import TeamClient, TeamError, TeamRefusal
+    from ifly_ls.team.push import without_copies
+
+    team = TeamClient(call.snapshot.settings.team)
     named = _resolve(call, repo_ids)[2]
     if repo_ids and not named and EVERYTHING not in repo_ids:
         return [], 0

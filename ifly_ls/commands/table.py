@@ -65,6 +65,7 @@ class NoArguments(Record, frozen=True):
 
 
 _REGISTERED: dict[str, Command] = {}
+_MODULES = {module.name for module in pkgutil.iter_modules(commands.__path__)}
 
 
 def command(
@@ -79,15 +80,18 @@ def command(
 
 @cache
 def table() -> dict[str, Command]:
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}")
+    for module in sorted(_MODULES):
+        importlib.import_module(f"{commands.__name__}.{module}")
     return dict(sorted(_REGISTERED.items()))
 
 
 def named(name: str) -> Command:
-    if name not in table():
+    # Most have a module of their own name, and importing the others would slow a shell.
+    for module in _MODULES.intersection([name.removeprefix("ifly.")]):
+        importlib.import_module(f"{commands.__name__}.{module}")
+    if name not in _REGISTERED and name not in table():
         raise InputError(f"There is no command {name}; did you mean {nearest(name, table())}?")
-    return table()[name]
+    return _REGISTERED[name]
 
 
 def execute(call: Call, name: str, argument: Any = None) -> Any:

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from platformdirs import PlatformDirs
 
+# What `ifly-ls clean` deletes: the cache's folders, and the notes beside the models.
+CACHES = WORKSPACES, LIBRARIES, CATALOGS = "workspaces", "libraries", "catalogs"
+NOTES = CHOSEN_MODEL, SILENT_HUB = "auto", "silent-hub"
 _READER_SECONDS = 5
 _PLATFORM = PlatformDirs("ifly-ls", appauthor=False)
 

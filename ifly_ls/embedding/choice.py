@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ifly_ls.core.errors import IflyError
-from ifly_ls.core.folders import models_folder, write_atomically
+from ifly_ls.core.folders import CHOSEN_MODEL, models_folder, write_atomically
 from ifly_ls.core.shelf import folder_of
 from ifly_ls.embedding.model import EmbeddingModel
 from ifly_ls.net import hub
@@ -54,14 +54,14 @@ def _automatic(refresh: bool) -> EmbeddingModel:
             model = _downloaded(remembered)
     if model.name != remembered:
         with suppress(OSError):
-            write_atomically(models_folder() / "auto", [model.name.encode()])
+            write_atomically(models_folder() / CHOSEN_MODEL, [model.name.encode()])
     model.stands_in_for = DEFAULT if model.name == STAND_IN else None
     return model
 
 
 def _remembered() -> str:
     with suppress(OSError, ValueError):
-        return (models_folder() / "auto").read_text("utf-8").strip()
+        return (models_folder() / CHOSEN_MODEL).read_text("utf-8").strip()
     return ""
 
 

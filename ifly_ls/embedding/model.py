@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ifly_ls.core import shelf
 from ifly_ls.core.errors import IflyError
+from ifly_ls.core.memo import once
 from ifly_ls.core.stop_words import STOP_WORDS
 from ifly_ls.embedding.vectors import PackedVectors, Vectors, quantized
 
@@ -77,7 +79,7 @@ class EmbeddingModel:
             np.dot(weights[first:end], table.take(bags[first:end], 0), out=sums[row])
         return quantized(sums)
 
-    @cached_property
+    @once
     def _model(self) -> "StaticModel":
         # model2vec's back end: its Python class would import the hub's client, at thrice the time.
         from model2vec_rs import StaticModel
@@ -91,16 +93,35 @@ class EmbeddingModel:
     def _shortest(self) -> float:
         """Half the length of an ordinary word's vector."""
         probe = self._encode(["header", "socket", "window", "matrix", "invoice", "parser"])
-        return max(float(np.median(np.linalg.norm(probe, axis=1))) / 2, 1e-9)
+        return max(float(np.sort(np.linalg.norm(probe, axis=1))[2:4].mean()) / 2, 1e-9)
 
     @cached_property
     def _lexicon(self) -> tuple[list[str], PackedVectors | None]:
-        """The whole words of the model's vocabulary, and their vectors."""
-        file = next(self.path.rglob("tokenizer.json"))
-        vocabulary = json.loads(file.read_bytes())["model"]["vocab"]
-        tokens = (token.lstrip("Ġ▁").lower() for token in dict(vocabulary))
-        known = list(dict.fromkeys(t for t in tokens if t[2:] and t.isascii() and t.isalpha()))
-        return known, PackedVectors(quantized(self._encode(known))) if known else None
+        """The whole words of the model's vocabulary, and their vectors. Finding them is slow."""
+        tokenizer = next(self.path.rglob("tokenizer.json")).read_bytes()
+
+        def find() -> tuple[list[str], Vectors]:
+            tokens = (t.lstrip("Ġ▁").lower() for t in dict(json.loads(tokenizer)["model"]["vocab"]))
+            known = list(dict.fromkeys(t for t in tokens if t[2:] and t.isascii() and t.isalpha()))
+            return known, quantized(self._encode(known))
+
+        def store(folder: Path) -> None:
+            known, vectors = find()
+            (folder / "words").write_bytes(" ".join(known).encode())
+            (folder / "vectors").write_bytes(vectors.tobytes())
+
+        try:
+            origin = tokenizer + Path(__file__).read_bytes()
+            folder = shelf.keep(f"words-{self.identity}", ["words", "vectors"], store, origin)
+            known = (folder / "words").read_text().split()
+            vectors = np.fromfile(folder / "vectors", np.int8).reshape(len(known), self.dimensions)
+        except (
+            IflyError,
+            OSError,
+            ValueError,
+        ):  # as with a folder that cannot be written
+            known, vectors = find()
+        return known, PackedVectors(vectors) if known else None
 
     def _encode(self, words: Sequence[str]) -> Vectors:
         if not words:

@@ -113,7 +113,6 @@ def analyze(batch: Sequence[Parsed]) -> Analysis:
         "file_symbol": np.array([len(p.outline.symbols) for p in batch], np.uint32),
         "file_role": np.array([role_of(p.file, p.text) for p in batch], np.uint8),
         "file_family": words.keys(family(p.file.language) for p in batch),
-        "file_folder": words.keys(p.file.path.rpartition("/")[0] for p in batch),
         **_packed("text", texts),
         **_packed("outline", [msgpack.encode(parsed.outline) for parsed in batch]),
         "file_stem": words.keys(words.whole(PurePosixPath(p.file.path).stem) for p in batch),
@@ -142,7 +141,6 @@ def analyze(batch: Sequence[Parsed]) -> Analysis:
         "symbol_kind": np.array([symbol.kind for symbol in symbols], np.uint8),
         "symbol_private": np.array([symbol.private for symbol in symbols], bool),
         "symbol_bodied": np.array([symbol.body is not None for symbol in symbols], bool),
-        "symbol_width": np.array([min(len(s.signature), 65535) for s in symbols], np.uint16),
     }
     segment = Segment([parsed.file for parsed in batch], columns, terms)
     return Analysis(segment, vocabulary.words, *bags)

@@ -142,14 +142,11 @@ class Postings:
 
     @classmethod
     def of(cls, keys: Array, items: Array) -> "Postings":
-        pairs = keys.astype(np.uint64)
-        pairs <<= np.uint64(32)
-        pairs |= items.astype(np.uint32, copy=False)
-        pairs.sort()
-        items = pairs.astype(np.uint32)
-        pairs >>= np.uint64(32)
-        starts = run_starts(pairs)
-        return cls(pairs[starts].astype(np.uint32), np.append(starts, len(items)), items)
+        pairs = np.empty((len(keys), 2), "<u4")  # the halves of one number, which sorts faster
+        pairs[:, 0], pairs[:, 1] = items, keys
+        pairs.view("<u8").ravel().sort()
+        starts = run_starts(pairs[:, 1])
+        return cls(pairs[starts, 1], np.append(starts, len(pairs)), pairs[:, 0].copy())
 
     @classmethod
     def inverting(cls, values: Array) -> "Postings":
@@ -157,14 +154,12 @@ class Postings:
         places = np.arange(values.size, dtype=np.uint32)
         if values.ndim > 1:
             places //= values.shape[1]
-        is_set = values.ravel() != 0
+        is_set = slice(None) if values.all() else values.ravel() != 0
         return cls.of(values.ravel()[is_set], places[is_set])
 
     def get(self, key: int) -> Array:
-        at = self.keys.searchsorted(np.uint32(key))
-        if at == len(self.keys) or self.keys[at] != key:
-            return self.items[:0]
-        return self.items[self.starts[at] : self.starts[at + 1]]
+        (first,), (count,) = self.runs(np.array([key], np.uint32))
+        return self.items[first : first + count]
 
     def runs(self, low: Array, high: Array | None = None) -> tuple[Array, Array]:
         """The start and length of the items of each key, or of each inclusive range of keys."""

@@ -52,11 +52,11 @@ def index_format() -> str:
         *package.glob("index/*.py"),
         *package.glob("embedding/*.py"),
         *package.glob("privacy/*.py"),
-        *package.glob("syntax/**/*.*"),
+        *(path for path in package.glob("syntax/**/*.*") if path.parent.name != "__pycache__"),
         package / "core/names.py",
         package / "core/text.py",
     ]
-    code = b"".join(path.read_bytes() for path in sorted(sources) if path.suffix != ".pyc")
+    code = b"".join(path.read_bytes() for path in sorted(sources))
     return hashlib.sha256(code).hexdigest()
 
 
@@ -148,7 +148,7 @@ class Index:
                 if is_long and done < len(due):
                     report(Progress("Indexing", done, len(due)))
                     if publish and lines > checkpoint:
-                        show(reader := self._commit(reader, fresh, may_store))
+                        show(reader := self._commit(reader, fresh, may_store, is_last=False))
                         fresh, lines, checkpoint = [], 0, 2 * checkpoint
             if (due or gone) and self._is_rebuilt:  # the notice has had its time
                 self.notices.pop("rebuilt", None)
@@ -189,10 +189,12 @@ class Index:
             yield analyze(refused).embedded(self.model)
 
     def _commit(
-        self, reader: IndexReader, fresh: Sequence[Segment], may_store: bool
+        self, reader: IndexReader, fresh: Sequence[Segment], may_store: bool, is_last: bool = True
     ) -> IndexReader:
         older = reader.without(file.path for segment in fresh for file in segment.files).parts
-        parts = _compacted(older, [SegmentReader.of(segment) for segment in fresh])
+        tail = [SegmentReader.of(segment) for segment in fresh]
+        # Before the last, the older ones would only be merged and written time and again.
+        parts = _compacted(older, tail) if is_last else [*older, *_compacted((), tail)]
         if tuple(parts) != self.reader.parts:  # else what was derived from them stays
             self.reader = IndexReader(parts)
         if may_store:

@@ -9,17 +9,19 @@ import weakref
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from cachetools import LRUCache
 
-from ifly_ls.index import trigrams
+from ifly_ls.core.memo import Memo
+from ifly_ls.index import trigrams, words
 from ifly_ls.index.arrays import Array, concat_ranges, starts_of
 from ifly_ls.index.parsed import File
 from ifly_ls.index.segment import LEVELS, TERM_BITS, Segment
 from ifly_ls.syntax.outline import Outline
+from ifly_ls.syntax.project import Definition, Project
 
 if TYPE_CHECKING:
     from ifly_ls.syntax.codebase import Codebase
@@ -112,7 +114,6 @@ class IndexReader:
     @cached_property
     def codebase(self) -> "Codebase":
         """What names mean in this version of the index. It goes when the version does."""
-        from ifly_ls.index.project import IndexedProject
         from ifly_ls.syntax.codebase import Codebase
 
         return Codebase(IndexedProject(weakref.proxy(self)))
@@ -130,12 +131,9 @@ class IndexReader:
     def find(self, path: str, digest: str | None = None) -> int | None:
         for part, offset in self._each("file"):
             number = part.segment.numbers.get(path)
-            is_live = number is not None and part.live[number]
-            if (
-                number is not None
-                and is_live
-                and digest in (None, part.segment.files[number].digest)
-            ):
+            if number is None or not part.live[number]:
+                continue
+            if digest in (None, part.segment.files[number].digest):
                 return offset + number
         return None
 
@@ -153,7 +151,7 @@ class IndexReader:
 
     def lines(self, file: int) -> list[str]:
         segment, number = self._locate(file)
-        lines: list[str] = _unpacked(_LINES, self.file(file), lambda: _lines(segment, number))
+        lines: list[str] = _unpacked(_LINES, self.file(file), lambda: segment.lines(number))
         if hidden := self._rows_to_restore(file):
             lines = list(lines)
             for row, line in hidden:
@@ -271,21 +269,11 @@ class IndexReader:
 
     def postings(self, term: int) -> tuple[Array, Array]:
         """The live chunks that hold a term, in order, and the low bits of their postings."""
-        runs = []
-        for part, offset in self._each("chunk"):
-            items = part.segment.terms.get(term)
-            if not part.whole:
-                items = items[part.live_chunks[items >> TERM_BITS]]
-            runs.append(items + (offset << TERM_BITS) if offset else items)
-        items = _join(runs, np.uint32)
-        return items >> TERM_BITS, items.astype(np.uint8)
+        return self.postings_of(np.array([term], np.uint32))[:2]
 
     def frequencies(self, terms: Array) -> Array:
         """How many live chunks hold each term."""
-        total = np.zeros(len(terms), np.int64)
-        for part in self.parts:
-            total += part.frequencies(terms)
-        return total
+        return sum((s.frequencies(terms) for s in self.parts), np.zeros(len(terms), np.int64))
 
     def postings_of(self, terms: Array) -> tuple[Array, Array, Array]:
         """As `postings`, with the place of each one's term. A file's postings of a term adjoin."""
@@ -331,6 +319,53 @@ class IndexReader:
         return values
 
 
+class IndexedProject(Project):
+    """The index as the project that import resolution and type inference ask about."""
+
+    def __init__(self, index: IndexReader) -> None:
+        self.index = index
+        self._symbols = Memo(partial(_symbols, index))
+
+    def exists(self, path: str) -> bool:
+        return self._find(path) is not None
+
+    def text(self, path: str) -> str | None:
+        file = self._find(path)
+        return None if file is None else "\n".join(self.index.lines(file))
+
+    def outline(self, path: str) -> Outline | None:
+        file = self._find(path)
+        return None if file is None else self.index.outline(file)
+
+    def in_folder(self, folder: str) -> Sequence[str]:
+        return self.index.grouped("folder", folder)
+
+    def named(self, file_name: str) -> Sequence[str]:
+        return self.index.grouped("name", file_name)
+
+    def in_namespace(self, namespace: str) -> Sequence[str]:
+        return self.index.grouped("namespace", namespace)
+
+    def defining(self, name: str) -> Sequence[Definition]:
+        return self._symbols["symbol_name", name]
+
+    def members_of(self, owner: str) -> Sequence[Definition]:
+        return self._symbols["symbol_owner", owner]
+
+    def _find(self, path: str) -> int | None:
+        file = self.index.find(path)
+        return file if file is not None and self.index.file(file).digest else None
+
+
+def _symbols(index: IndexReader, wanted: tuple[str, str]) -> list[Definition]:
+    """Those with a value in a column."""
+    symbols, _ = index.holding(wanted[0], words.keys(wanted[1:]))
+    files = index.file_of("symbol", symbols)
+    numbers = symbols - index.starts("symbol")[files]
+    paths = {file: index.file(file).path for file in set(files.tolist())}
+    return sorted(map(Definition, map(paths.__getitem__, files.tolist()), numbers.tolist()))
+
+
 # A huge file counts for half of a cache, or it would be unpacked anew at every use.
 _LINES: LRUCache[File, Any] = LRUCache(150_000, lambda lines: min(len(lines) + 20, 75_000))
 _OUTLINES: LRUCache[File, Any] = LRUCache(40_000, lambda o: min(len(o.symbols) + 10, 20_000))
@@ -345,10 +380,6 @@ def _unpacked(cache: LRUCache[File, Any], file: File, unpack: Callable[[], Any])
         with _caching:
             cache[file] = value
     return value
-
-
-def _lines(segment: Segment, number: int) -> list[str]:
-    return segment.text(number).split("\n")
 
 
 def _join(arrays: Sequence[Array], empty: Any) -> Array:

@@ -83,8 +83,8 @@ class Segment:
                     groups[group].append(number)
         return dict(groups)
 
-    def text(self, number: int) -> str:
-        return self.data(number).decode()
+    def lines(self, number: int) -> list[str]:
+        return self.data(number).decode().split("\n")
 
     def data(self, number: int) -> bytes:
         """A file's text in UTF-8."""
@@ -109,11 +109,12 @@ def merge(parts: Sequence[tuple[Segment, Array]]) -> Segment:
     keys, items, chunks = [], [], 0
     for segment, keep in parts:
         terms, kept = segment.terms, keep[segment.chunk_file]
-        renumbered = (np.cumsum(kept) - 1 + chunks).astype(np.uint32) << TERM_BITS
-        chunk = terms.items >> TERM_BITS
-        alive = kept[chunk]
-        keys.append(np.repeat(terms.keys, np.diff(terms.starts))[alive])
-        items.append((renumbered[chunk] | terms.items & (1 << TERM_BITS) - 1)[alive])
+        keys.append(np.repeat(terms.keys, np.diff(terms.starts)))
+        items.append(terms.items + np.uint32(chunks << TERM_BITS))
+        if not kept.all():
+            chunk, dropped = terms.items >> TERM_BITS, np.cumsum(~kept, dtype=np.uint32)
+            items[-1] -= (dropped << TERM_BITS)[chunk]
+            keys[-1], items[-1] = keys[-1][kept[chunk]], items[-1][kept[chunk]]
         chunks += int(kept.sum())
     return Segment(files, columns, Postings.of(np.concatenate(keys), np.concatenate(items)))
 

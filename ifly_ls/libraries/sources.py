@@ -9,7 +9,7 @@ from pathlib import Path
 import lz4.frame
 from msgspec import DecodeError, Struct, msgpack
 
-from ifly_ls.core.folders import cache_folder, write_atomically
+from ifly_ls.core.folders import LIBRARIES, cache_folder, write_atomically
 from ifly_ls.core.workers import WorkerFailed
 from ifly_ls.index.batches import JOBS, PARSERS
 from ifly_ls.index.index import index_format
@@ -34,7 +34,7 @@ def source_of(file: disk.FileVersion, name: str) -> Source:
     """`name` gives the file its language, and a module its namespace."""
     content = disk.content_of(file)
     key = hashlib.sha256(f"{index_format()} {name!a} ".encode() + content).hexdigest()[:32]
-    stored = cache_folder() / "libraries" / key
+    stored = cache_folder() / LIBRARIES / key
     with suppress(OSError, RuntimeError, DecodeError):  # absent or damaged, so it is made anew
         source = msgpack.decode(lz4.frame.decompress(stored.read_bytes()), type=Source)
         with suppress(OSError):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ifly_ls.core import shelf
 from ifly_ls.core.errors import IflyError
-from ifly_ls.core.folders import models_folder, write_atomically
+from ifly_ls.core.folders import SILENT_HUB, models_folder, write_atomically
 from ifly_ls.core.progress import Progress, Report, unreported
 
 Fetch = Callable[[str, Path], None]  # a file of the model, into a folder
@@ -142,4 +142,4 @@ def _get(name: str, file: str, folder: Path, report: Report = unreported) -> Non
 
 
 def _silence() -> Path:
-    return models_folder() / "silent-hub"
+    return models_folder() / SILENT_HUB

@@ -62,7 +62,7 @@ class Exclusions:
         if is_folder:
             return self._rules_in(f"{path}/") is None
         rules = self._rules_in(path[: path.rfind("/") + 1])
-        return rules is None or _names(rules, path, False)
+        return rules is None or (any(rules) and _names(rules, path, False))
 
     def _rules_in(self, folder: str) -> tuple[_Layers, _Layers] | None:
         """The ignore files' rules and the settings', or None for a folder that is excluded."""

@@ -7,14 +7,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ifly_ls.core.folders import cache_folder, write_atomically
+from ifly_ls.core.folders import WORKSPACES, cache_folder, write_atomically
 
 _MARK, _ASKED = "root", "asked"
 _UNCLAIMED_SECONDS = 7 * 24 * 3600
 
 
 def cache_dir_of(root: Path) -> Path:
-    return cache_folder() / "workspaces" / _key(os.fsencode(root))
+    return cache_folder() / WORKSPACES / _key(os.fsencode(root))
 
 
 def claim(cache_dir: Path, root: Path) -> None:
@@ -37,7 +37,7 @@ def was_asked(cache_dir: Path) -> bool:
 def clear_abandoned() -> None:
     """Remove the indexes of folders that no longer exist."""
     with suppress(OSError):
-        for cache_dir in list((cache_folder() / "workspaces").iterdir()):
+        for cache_dir in list((cache_folder() / WORKSPACES).iterdir()):
             with suppress(OSError):
                 owner, age = _owner(cache_dir), time.time() - cache_dir.stat().st_mtime
                 if not owner.exists() if owner else age > _UNCLAIMED_SECONDS:

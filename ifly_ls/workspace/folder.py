@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ifly_ls.core import memory
+from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import Cancelled, IflyError, InputError
 from ifly_ls.core.progress import Progress, Report
 from ifly_ls.core.settings import Settings
@@ -176,9 +177,12 @@ class Folder:
         if (real := Path(os.path.realpath(self.root))) != self._real:
             self._move_to(real)
             order.rescan = True
-        if self._index is None and not self._was_stored:
+        tree, only, stored = self.state.tree, None, None
+        if self._index is None and self._was_stored:  # it is read while the folder is scanned
+            place, encoding = self._cache_dir, tree.settings.encoding
+            stored = in_background(lambda: Index(place, self._needs.model(None), encoding))
+        elif self._index is None:
             warm_up(for_many=True)
-        tree, only = self.state.tree, None
         if not order.rescan:
             only = tree.revise(self._listing, order.paths)
         if only is None:
@@ -186,6 +190,8 @@ class Folder:
         if tree.exclusions.fault:  # the stored index stays, for when the rules are whole again
             self.state = replace(self.state, index=IndexReader(), ready=True)
             raise InputError(tree.exclusions.fault)
+        if stored:
+            self._index, only = stored.result(), None
         model = self._needs.model(self._index.model if self._index else None)
         encoding = tree.settings.encoding
         if self._index is None or (model, encoding) != (self._index.model, self._index.encoding):

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ifly_ls.core import metrics
+from ifly_ls.core import memory, metrics
 from ifly_ls.core.errors import InputError
+from ifly_ls.core.memo import once
 from ifly_ls.core.progress import Report
 from ifly_ls.index.batches import PARSERS
 from ifly_ls.index.index import Changes
-from ifly_ls.libraries.libraries import Libraries
 from ifly_ls.workspace import git
 from ifly_ls.workspace.cache_dirs import clear_abandoned
 from ifly_ls.workspace.configuration import Configuration
@@ -24,6 +25,9 @@ from ifly_ls.workspace.overlays import Overlays
 from ifly_ls.workspace.parsing import Parses
 from ifly_ls.workspace.snapshot import Snapshot, locate
 from ifly_ls.workspace.uncommitted import as_committed, changed_files
+
+if TYPE_CHECKING:
+    from ifly_ls.libraries.libraries import Libraries
 
 _CLEARING_SECONDS = 2  # a command may end before old caches are cleared; an editor never waits
 
@@ -40,7 +44,6 @@ class Workspace:
         """With `watch` the folders are indexed at once and follow the disk; without, when asked."""
         self.parses = Parses(measures)
         self.overlays = Overlays()
-        self.libraries = Libraries()
         self._configuration, self._embedder, self._metrics = configuration, embedder, measures
         self._lock = threading.RLock()
         # These three are replaced, never changed, since snapshots share them.
@@ -56,6 +59,12 @@ class Workspace:
         clearing = threading.Thread(target=clear_abandoned, name="ifly-clear", daemon=True)
         clearing.start()
         clearing.join(0 if watch else _CLEARING_SECONDS)
+
+    @once
+    def libraries(self) -> "Libraries":
+        from ifly_ls.libraries.libraries import Libraries  # a search from a shell needs none
+
+        return Libraries()
 
     # Folders
 
@@ -151,6 +160,7 @@ class Workspace:
             if document is None:
                 self._saved = {u: digest for u, digest in self._saved.items() if u != uri}
                 self.parses.forget(uri)
+                memory.release()
             else:
                 documents[uri] = document = self.snapshot().placed(document)
                 self.parses.follow(document, self._locate(document)[1])
@@ -212,6 +222,7 @@ class Workspace:
     def close(self) -> None:
         for folder in self._folders.values():
             folder.close()
-        self.libraries.close()
+        if "libraries" in vars(self):
+            self.libraries.close()
         self.parses.close()
         PARSERS.stop_idle()

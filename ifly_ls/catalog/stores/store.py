@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ifly_ls.catalog.records import Collection
-from ifly_ls.core.folders import cache_folder
+from ifly_ls.core.folders import CATALOGS, cache_folder
 from ifly_ls.core.progress import Report
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Store(Protocol):
 
     def scratch(self, collection_id: str) -> Path:
         """A folder on this machine for what can be made again."""
-        return cache_folder() / "catalogs" / self.name / collection_id
+        return cache_folder() / CATALOGS / self.name / collection_id
 
     def query(self, sql: str, *values: Any) -> list[Row]: ...
 

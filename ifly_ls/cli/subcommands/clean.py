@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ifly_ls.cli.shell import print_json
-from ifly_ls.core.folders import cache_folder, data_folder, models_folder
+from ifly_ls.core.folders import CACHES, NOTES, cache_folder, data_folder, models_folder
 
 # The folders may be ones that the user chose and keeps other things in, so only our names count.
-_INDEXES = {"workspaces": 16, "libraries": 32, "catalogs": 16}  # each entry's hexadecimal digits
-_MARKS = ("auto", "silent-hub")
+_HASH = re.compile("([0-9a-f]{16}){1,2}")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,7 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    found, catalog = [*_indexes(), *(_models() if options.models else ())], data_folder().resolve()
+    indexes = (e for c in CACHES for e in (cache_folder() / c).glob("*") if _HASH.fullmatch(e.name))
+    found, catalog = [*indexes, *(_models() if options.models else ())], data_folder().resolve()
     freed = sum(_delete(path) for path in found if not catalog.is_relative_to(path.resolve()))
     if options.json:
         print_json({"freedBytes": freed})
@@ -29,15 +29,9 @@ def run(options: Namespace) -> None:
         print(f"Freed {freed / 1e6:,.1f} MB.")
 
 
-def _indexes() -> Iterator[Path]:
-    for kind, digits in _INDEXES.items():
-        entries = (cache_folder() / kind).glob("*")
-        yield from (each for each in entries if re.fullmatch(f"[0-9a-f]{{{digits}}}", each.name))
-
-
 def _models() -> Iterator[Path]:
     folder = models_folder()
-    yield from (folder / mark for mark in _MARKS if (folder / mark).is_file())
+    yield from (folder / note for note in NOTES if (folder / note).is_file())
     for checksum in folder.glob("*/checksum"):
         if re.fullmatch(rb"[0-9a-f]{8}", checksum.read_bytes()):
             yield checksum.parent

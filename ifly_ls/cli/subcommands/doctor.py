@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,11 +13,11 @@ from ifly_ls.core import folders, layers
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.records import Record, plain
 from ifly_ls.core.settings import Settings
+from ifly_ls.index.reader import IndexedProject
 from ifly_ls.knowledge import health as knowledge_health
 from ifly_ls.libraries.ecosystems import ADVICE
 from ifly_ls.syntax import catalogue
 from ifly_ls.transformer import store
-from ifly_ls.workspace.document import Document
 
 
 class Check(Record, frozen=True):
@@ -26,8 +26,7 @@ class Check(Record, frozen=True):
     faults: list[str]
 
 
-def configure(parser: ArgumentParser) -> None:
-    add_common(parser)
+configure = add_common
 
 
 def run(options: Namespace) -> int:
@@ -81,13 +80,14 @@ def _model(shell: Shell) -> Check:
 
 def _libraries(shell: Shell) -> Iterator[Check]:
     """For each ecosystem in the project, as its uppermost file sees it. Having none is no fault."""
-    view, paths = shell.session.view(), dict[str, str]()
-    for source in view.sources:
-        for _, file in sorted(source.index.files(), key=lambda each: -each[1].path.count("/")):
-            paths[catalogue.table(file.language).ecosystem] = file.path
-        for ecosystem in filter(None, sorted(paths)):
-            document = Document.of(source.repository.uri_of(path := paths[ecosystem]), "")
-            known = view.project(document, source.index, waits=True).libraries(path)
+    workspace = shell.session.workspace
+    for folder in workspace.snapshot().folders:
+        files = sorted((f for _, f in folder.index.files()), key=lambda f: -f.path.count("/"))
+        uppermost = {catalogue.table(file.language).ecosystem: file for file in files}
+        for ecosystem in filter(None, sorted(uppermost)):
+            own, file = IndexedProject(folder.index), uppermost[ecosystem]
+            project = workspace.libraries.project(own, folder.root, file.path, file.language, True)
+            known = project.libraries(file.path)
             found = [each.folder for each in known if Path(each.folder).exists()]
             more = f" and {len(found) - 2} more" * (len(found) > 2)
             finding = ", ".join(found[:2]) + more or f"none; {ADVICE[ecosystem]}"

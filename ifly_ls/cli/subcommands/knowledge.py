@@ -49,6 +49,7 @@ def inquiring(options: Namespace) -> Iterator[tuple[Shell, dict[str, Any]]]:
     index = options.assistant == "iFlyDev" or any(one.kind in of_root for one in wanted)
     template = layers.load(root_of(options.root))[0].context.template
     with Shell(options, index, {"context": {"template": template}}) as shell:
+        shell.session.workspace.refresh(shell.root, ())  # beside the loading of the models
         shell.session.embedder.wait()
         if index and shell.session.embedder.model:
             shell.session.reranker.done.wait()  # a download would end with this process

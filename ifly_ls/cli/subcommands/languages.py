@@ -1,12 +1,10 @@
 """List the languages that have outlines."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from ifly_ls.cli.shell import Shell, add_common
 
-
-def configure(parser: ArgumentParser) -> None:
-    add_common(parser)
+configure = add_common
 
 
 def run(options: Namespace) -> None:

@@ -1,14 +1,12 @@
 """Show what is indexed, and what was skipped and why."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 from ifly_ls.cli.shell import Shell, add_common
 from ifly_ls.completion.builtin.service import AtWork
 
-
-def configure(parser: ArgumentParser) -> None:
-    add_common(parser)
+configure = add_common
 
 
 def run(options: Namespace) -> None:

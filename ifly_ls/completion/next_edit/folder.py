@@ -12,8 +12,7 @@ from ifly_ls.core.errors import InputError
 from ifly_ls.core.memo import Memo
 from ifly_ls.core.uris import notebook_of
 from ifly_ls.index import words
-from ifly_ls.index.project import IndexedProject
-from ifly_ls.index.reader import IndexReader
+from ifly_ls.index.reader import IndexedProject, IndexReader
 from ifly_ls.syntax import catalogue, notebooks
 from ifly_ls.syntax.codebase import Codebase
 from ifly_ls.workspace.document import Document
