@@ -14,7 +14,7 @@ class Loading(Generic[T]):
     def __init__(self, load: Callable[[], T], then: Callable[[], None] = lambda: None) -> None:
         self.value: T | None = None
         self.fault = ""
-        self.started = time.monotonic()
+        self.started = self.ended = time.monotonic()
         self.done = threading.Event()
 
         def run() -> None:
@@ -25,6 +25,7 @@ class Loading(Generic[T]):
             except Exception as error:  # whatever a damaged model makes its library raise
                 self.fault = f"{type(error).__name__}: {error}"
             finally:
+                self.ended = time.monotonic()
                 self.done.set()
                 then()
 
