@@ -1,6 +1,7 @@
 """Where a name is defined: in the project, or else in a library that the project imports."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -24,10 +25,10 @@ class Defined(NamedTuple):
     path: str  # as it is shown
     uri: str
     language: str
-    lines: list[str]
+    lines: Callable[[], list[str]]
     symbol: Symbol
     role: Role = Role.BORROWED
-    is_installed: bool = False
+    file: int | None = None  # in the source's index; None in a library
 
 
 def in_project(source: SearchSource, definitions: Iterable[Definition]) -> Iterator[Defined]:
@@ -35,9 +36,9 @@ def in_project(source: SearchSource, definitions: Iterable[Definition]) -> Itera
     for path, number in definitions:
         if (file := index.find(path)) is not None:
             uri, symbol = source.repository.uri_of(path), index.outline(file).symbols[number]
-            language, lines = index.file(file).language, list(index.lines(file))
+            language, lines = index.file(file).language, partial(index.lines, file)
             role = Role(index.column("file_role")[file])
-            yield Defined(source, path, uri, language, lines, symbol, role)
+            yield Defined(source, path, uri, language, lines, symbol, role, file)
 
 
 def in_libraries(call: Call, source: SearchSource, owner: str, name: str) -> list[Defined]:
@@ -52,7 +53,8 @@ def in_libraries(call: Call, source: SearchSource, owner: str, name: str) -> lis
 
 def in_library_at(call: Call, source: SearchSource, path: str, offset: int) -> list[Defined]:
     file = _Importer(call, source, path)
-    return file.installed(file.codebase.resolve(path, offset).definitions)
+    span = source.index.codebase.code(path).name_at(offset)
+    return file.installed(file.codebase.resolve(path, span[0]).definitions) if span else []
 
 
 class _Importer:
@@ -60,7 +62,7 @@ class _Importer:
 
     def __init__(self, call: Call, source: SearchSource, path: str) -> None:
         self._source, self._path = source, path
-        document = Document.of(source.repository.uri_of(path), "")
+        document = Document.of(source.repository.uri_of(path), "")  # only its place counts
         self._project = call.view.project(document, source.index, waits=True)
         self.codebase = Codebase(self._project)
 
@@ -81,9 +83,8 @@ class _Importer:
                 self._project.shown_path(each.path),
                 Path(each.path).as_uri(),
                 self.codebase.outline(each.path).language,
-                (self._project.text(each.path) or "").split("\n"),
+                partial((self._project.text(each.path) or "").split, "\n"),
                 self.codebase.symbol(each),
-                is_installed=True,
             )
             for each in dict.fromkeys(definitions)
             if is_library(each.path)

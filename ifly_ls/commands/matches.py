@@ -10,7 +10,6 @@ from ifly_ls.core.records import Record
 from ifly_ls.core.settings import Positive
 from ifly_ls.search.engine import SearchSource
 from ifly_ls.syntax.notebooks import cell_at
-from ifly_ls.syntax.outline import Symbol
 
 
 class Paging(Filtered, frozen=True, kw_only=True):
@@ -60,15 +59,14 @@ class Places:
             for symbol in source.index.outline(file).symbols:  # inner ones come later
                 rows = slice(symbol.span[0], symbol.span[2] + 1)
                 if symbol.body or not self._names[symbol.span[0]]:
-                    self._names[rows] = [qualified(symbol)] * len(self._names[rows])
+                    self._names[rows] = [symbol.qualified_name] * len(self._names[rows])
         return self._lines[row]
 
     def match(
         self, source: SearchSource, file: int, row: int, first: int, end: int, context: int = 0
     ) -> RowMatch:
         line = self.line(source, file, row)
-        span = Range(Position(row, first), Position(row, end))
-        span = self._encoding.range_to_client(self._lines, span)
+        span = self._span(self._lines, row, first, end)
         cell = cell_at(self._path, self._lines, row)
         match = RowMatch(self._path, self._uri, row + 1, span, line, self._names[row], cell)
         if not context:
@@ -76,16 +74,15 @@ class Places:
         last = len(self._lines) - (not self._lines[-1])  # nothing follows the last line end
         before = self._lines[max(row - context, 0) : row]
         after = self._lines[row + 1 : min(row + 1 + context, last)]
-        return replace(match, before=list(before), after=list(after))
+        return replace(match, before=before, after=after)
 
     def declared(self, defined: Defined) -> RowMatch:
-        symbol, line = defined.symbol, defined.lines[defined.symbol.row]
-        row, column = symbol.row, max(line.find(symbol.name), 0)
-        span = Range(Position(row, column), Position(row, column + len(symbol.name)))
-        span, name = self._encoding.range_to_client(defined.lines, span), qualified(symbol)
-        match = RowMatch(defined.path, defined.uri, row + 1, span, line, name, None)
-        return replace(match, signature=symbol.signature)
+        symbol, lines, row = defined.symbol, defined.lines(), defined.symbol.row
+        column = max(lines[row].find(symbol.name), 0)
+        span = self._span(lines, row, column, column + len(symbol.name))
+        place = defined.path, defined.uri, row + 1, span
+        return RowMatch(*place, lines[row], symbol.qualified_name, None, signature=symbol.signature)
 
-
-def qualified(symbol: Symbol) -> str:
-    return f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name
+    def _span(self, lines: list[str], row: int, first: int, end: int) -> Range:
+        span = Range(Position(row, first), Position(row, end))
+        return self._encoding.range_to_client(lines, span)

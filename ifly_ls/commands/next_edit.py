@@ -6,7 +6,6 @@ from ifly_ls.core.errors import Cancelled
 from ifly_ls.core.positions import Position, Range
 from ifly_ls.core.records import Record
 from ifly_ls.core.text import with_lf
-from ifly_ls.syntax.catalogue import canonical
 from ifly_ls.workspace.document import Document
 
 
@@ -42,7 +41,10 @@ def next_edit(call: Call, arguments: NextEditArguments) -> NextEdits:
     """The changes that follow from the recent edits, best first."""
     document = call.view.document(arguments.uri)
     position = call.encoding.from_client(document.lines, arguments.position)
-    if reason := _why_off(call, document):
+    settings = call.snapshot.settings_for(document).completion
+    if not settings.next_edit:
+        return NextEdits([], ["The next edit is off: see completion.nextEdit."])
+    if reason := call.session.completer.why_unwanted(settings, document.language, False):
         return NextEdits([], [reason])
     from ifly_ls.completion.next_edit.predictor import predict  # late, since it loads numpy
 
@@ -68,19 +70,6 @@ def dismiss_edit(call: Call, arguments: DismissArguments) -> Dismissed:
     text = line[:start] + with_lf(edit.new_text) + line[end:]
     call.session.refused_edits.add(document, Offer(edit.file_path, row, line, text))
     return Dismissed()
-
-
-def _why_off(call: Call, document: Document) -> str:
-    settings = call.snapshot.settings_for(document).completion
-    if not settings.next_edit:
-        return "The next edit is off: see completion.nextEdit."
-    if call.session.completer.paused:
-        return "Suggestions are paused."
-    if settings.trigger == "manual":
-        return "Suggestions come only when asked for: see completion.trigger."
-    if document.language in map(canonical, settings.disabled_languages):
-        return "Suggestions are off for this language: see completion.disabledLanguages."
-    return ""
 
 
 def _edit(call: Call, document: Document, offer: Offer) -> Edit:

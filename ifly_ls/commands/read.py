@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from msgspec.structs import replace
 
 from ifly_ls.catalog.records import ALL, CODE, file_uri, split_file_uri
 from ifly_ls.commands.definitions import Defined, in_libraries, in_project
-from ifly_ls.commands.matches import qualified
 from ifly_ls.commands.repositories import locate
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import InputError
@@ -144,11 +142,23 @@ def _entries(call: Call, place: Path) -> FileText:
             name = "".join(file.path[len(prefix) :].partition("/")[:2])
             (withheld if is_withheld and not call.view.is_own else names).add(name)
     if not names:
-        raise InputError(f"uri: the folder {prefix or '.'} is empty, or all in it is withheld.")
-    text, count = "".join(f"{name}\n" for name in sorted(names)), len(withheld - names)
-    notices = (f"Withheld entries are left out ({count:,}); `ifly-ls status` lists which.",)
-    repository = folder.repository.name
-    return FileText(text, "text", prefix or "./", repository, uri, notices=notices if count else ())
+        raise _absent(call, f"uri: the folder {prefix or '.'} is empty, or all in it is withheld.")
+    if count := len(withheld - names):
+        call.view.notice(
+            f"Withheld entries are left out ({count:,}); `ifly-ls status` lists which."
+        )
+    text, repository = "".join(f"{name}\n" for name in sorted(names)), folder.repository.name
+    return FileText(text, "text", prefix or "./", repository, uri, notices=_notices(call))
+
+
+def _notices(call: Call) -> tuple[str, ...]:
+    """Reading needs no embedding model."""
+    return tuple(n for n in call.view.notices if n not in call.snapshot.model_notices)
+
+
+def _absent(call: Call, message: str) -> InputError:
+    """With whatever may be the cause, such as an index that is not whole."""
+    return InputError(" ".join([message, *_notices(call)]))
 
 
 def _definition(call: Call, arguments: ReadArguments) -> FileText:
@@ -162,22 +172,28 @@ def _definition(call: Call, arguments: ReadArguments) -> FileText:
         each for source in sources for each in in_libraries(call, source, owner, name)
     ]
     if arguments.uri:
-        found = [each for each in found if canonical(each.uri) == canonical(arguments.uri)]
+        place = f"{canonical(arguments.uri).rstrip('/')}/"
+        found = [each for each in found if f"{canonical(each.uri)}/".startswith(place)]
     if not found:
-        raise InputError(f"symbol: no definition of {arguments.symbol} was found.")
+        where = " in that file or folder" if arguments.uri else ""
+        raise _absent(call, f"symbol: no definition of {arguments.symbol} was found{where}.")
     best, *others = sorted(found, key=_rank)
-    listed = (f"{qualified(d.symbol)} at {d.path}:{d.symbol.row + 1}" for d in others)
-    more = f" and {len(others) - _MOST_NAMESAKES:,} more" * (len(others) > _MOST_NAMESAKES)
-    notices = [f"Also defined: {', '.join(islice(listed, _MOST_NAMESAKES))}{more}."] * bool(others)
-    if best.is_installed:
-        text = docs.with_signature(best.symbol, best.lines, table(best.language))
-        place = f"{best.path}:{best.symbol.row + 1}"
-        notices.insert(0, f"Of a library's {place}, only the signature and doc comment are given.")
+    symbol = best.symbol
+    if best.file is None:
+        text = docs.with_signature(symbol, best.lines(), table(best.language))
+        place = f"{best.path}:{symbol.row + 1}"
+        call.view.notice(f"Of a library's {place}, only the signature and doc comment are given.")
+    elif call.view.hide_stale([(best.source.index, best.file)]):
+        return _definition(call, arguments)
     else:
-        text, first, last = "\n".join(best.lines), best.symbol.top + 1, best.symbol.span[2] + 1
+        text, first, last = "\n".join(best.lines()), symbol.top + 1, symbol.span[2] + 1
         arguments = ReadArguments("", arguments.start_row or first, arguments.end_row or last)
+    if others:
+        listed = [f"{d.symbol.qualified_name} at {d.path}:{d.symbol.row + 1}" for d in others]
+        more = f" and {len(others) - _MOST_NAMESAKES:,} more" if others[_MOST_NAMESAKES:] else ""
+        call.view.notice(f"Also defined: {', '.join(listed[:_MOST_NAMESAKES])}{more}.")
     repository = best.source.repository.name
-    file = FileText(text, best.language, best.path, repository, best.uri, notices=tuple(notices))
+    file = FileText(text, best.language, best.path, repository, best.uri, notices=_notices(call))
     return _rows(file, [Block(best.path, text)], arguments, hides=False)
 
 

@@ -1,6 +1,6 @@
 """Where a name is defined, implemented and used."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -21,7 +21,6 @@ from ifly_ls.search.references import files_with, split_symbol, target_named
 from ifly_ls.syntax import reading
 from ifly_ls.syntax import references as finder
 from ifly_ls.syntax.references import Target, Use, UseKind
-from ifly_ls.workspace.document import Document
 
 
 class ReferencesArguments(Paging, frozen=True):
@@ -41,6 +40,12 @@ class ReferencePage(Page, frozen=True):
     matches: list[Reference]
 
 
+class _Sought(NamedTuple):
+    source: SearchSource
+    target: Target
+    in_libraries: Callable[[], list[Defined]]  # asked only if the project has no definition
+
+
 class _Found(NamedTuple):
     source: SearchSource
     use: Use
@@ -55,12 +60,13 @@ def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
     """Where a name is defined and implemented, and its uses in code: first the sure ones, then
     those whose receiver's type is unknown. Give `symbol`, or `uri` and `position`."""
     filters = filters_of(call, arguments.languages, arguments.paths)
-    deadline, targets = Deadline(call.cancelled), list(_targets(call, arguments))
+    deadline = Deadline(call.cancelled)
+    sought = _named(call, arguments.symbol) if arguments.symbol else list(_at(call, arguments))
     defined, heirs, found = list[_Found](), list[_Found](), list[_Found]()
-    for source, target in targets:
+    for source, target, _ in sought:
         index = source.index
         anywhere = partial(files_with, index, Filters())
-        places = finder.declarations(index.codebase, target) or _origins(source, arguments)
+        places = finder.declarations(index.codebase, target) or _origins(source, arguments.symbol)
         defined += (_Found(source, use) for use in places)
         heirs += (
             _Found(source, u) for u in finder.implementations(index.codebase, target, anywhere)
@@ -71,10 +77,10 @@ def references(call: Call, arguments: ReferencesArguments) -> ReferencePage:
     if call.view.hide_stale({(each.source.index, each.file) for each in shown + defined + heirs}):
         return references(call, arguments)
     if not found:
-        note_if_nothing_passes(call, filters, [source for source, _ in targets])
-    installed = [] if defined else _installed(call, arguments, targets)
-    if targets and not (defined or installed):
-        name = targets[0][1].name
+        note_if_nothing_passes(call, filters, [each.source for each in sought])
+    installed = [] if defined else next(filter(None, (s.in_libraries() for s in sought)), [])
+    if sought and not (defined or installed):
+        name = sought[0].target.name
         outcome = f", so every use of {name} is listed as possible" if found else ""
         call.view.notice(f"No definition of {arguments.symbol or name} was found{outcome}.")
 
@@ -112,59 +118,44 @@ def _rows(source: SearchSource, target: Target, filters: Filters, deadline: Dead
     return list(rows.values())
 
 
-def _installed(
-    call: Call, arguments: ReferencesArguments, targets: list[tuple[SearchSource, Target]]
-) -> list[Defined]:
-    if arguments.symbol:
-        owner, name = split_symbol(arguments.symbol)
-        return next(filter(None, (in_libraries(call, s, owner, name) for s, _ in targets)), [])
-    document, path, at = _place(call, arguments)
-    for source, _ in targets:
-        if source.index.find(path, document.digest) is not None:
-            code = source.index.codebase.code(path)
-            if span := code.name_at(code.offset(*at)):
-                return in_library_at(call, source, path, span[0])
-    return []
-
-
-def _place(call: Call, arguments: ReferencesArguments) -> tuple[Document, str, tuple[int, int]]:
-    """The document is as written, since the index knows it by that text's digest."""
-    if not (arguments.uri and arguments.position):
-        raise InputError("symbol: give a name, or else uri and position.")
-    at = call.encoding.from_client(call.view.document(arguments.uri).lines, arguments.position)
-    document = call.view.as_written(arguments.uri)
-    return document, call.snapshot.place(document)[1], (at.line, at.character)
-
-
-def _origins(source: SearchSource, arguments: ReferencesArguments) -> list[Use]:
+def _origins(source: SearchSource, symbol: str) -> list[Use]:
     """Where a name that no line defines is generated from."""
-    owner, name = split_symbol(arguments.symbol) if arguments.symbol else ("", "")
+    owner, name = split_symbol(symbol) if symbol else ("", "")
     found = tuple(origins(source.index, name, owner))
     return finder.declarations(source.index.codebase, Target(name, found))
 
 
-def _targets(call: Call, arguments: ReferencesArguments) -> Iterator[tuple[SearchSource, Target]]:
-    if arguments.symbol:
-        owner, name = split_symbol(arguments.symbol)
-        found = [(s, target_named(s.index, owner, name)) for s in call.view.sources_to_show]
-        # Folders are separate projects, so one that lacks the definition has only namesakes.
-        yield from [each for each in found if each[1].definitions] or found
-        return
-    document, path, (row, column) = _place(call, arguments)
-    folder, _ = call.snapshot.place(document)
+def _named(call: Call, symbol: str) -> list[_Sought]:
+    owner, name = split_symbol(symbol)
+    found = [
+        _Sought(s, target_named(s.index, owner, name), partial(in_libraries, call, s, owner, name))
+        for s in call.view.sources_to_show
+    ]
+    # Folders are separate projects, so one that lacks the definition has only namesakes.
+    return [each for each in found if each.target.definitions] or found
+
+
+def _at(call: Call, arguments: ReferencesArguments) -> Iterator[_Sought]:
+    if not (arguments.uri and arguments.position):
+        raise InputError("symbol: give a name, or else uri and position.")
+    lines = call.view.document(arguments.uri).lines
+    at = call.encoding.from_client(lines, arguments.position)
+    document = call.view.as_written(arguments.uri)  # the index knows it by this text's digest
+    folder, path = call.snapshot.place(document)
     for source in call.view.sources_to_show:
         if folder and source.repository.id != folder.repository.id:
             continue
         index = source.index
-        if index.find(path, document.digest) is not None:
-            code = index.codebase.code(path)
-            target = finder.target_at(index.codebase, path, code.offset(row, column))
+        if is_indexed := index.find(path, document.digest) is not None:
+            offset = index.codebase.code(path).offset(at.line, at.character)
+            target = finder.target_at(index.codebase, path, offset)
         else:
-            code = reading.read(call.view.document(document.uri).lines[row], document.language)
-            span = code.name_at(column)
+            code = reading.read(lines[at.line], document.language)
+            span = code.name_at(at.character)
             target = Target(code.raw[slice(*span)]) if span else None
         if target is None:
             raise InputError("position: there is no name there.")
         if not (target.definitions or target.local):
             target = target_named(index, "", target.name)
-        yield source, target
+        installed = partial(in_library_at, call, source, path, offset) if is_indexed else list
+        yield _Sought(source, target, installed)

@@ -7,15 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from ifly_ls.catalog.records import (
-    CODE,
-    DOCUMENTS,
-    UPLOADS,
-    Collection,
-    Kinds,
-    NotFound,
-    Status,
-)
+from ifly_ls.catalog.records import CODE, DOCUMENTS, UPLOADS, Collection, Kinds, NotFound, Status
 from ifly_ls.catalog.remotes import (
     Login,
     UnsupportedProtocol,
@@ -173,9 +165,8 @@ def locate(
         branch = branch or own_branch
     if not _ADDRESS.search(repo):
         for backend in backends(call):
-            if found := _pushed_branch(backend, repo, branch, _remotes(call, root)) or backend.find(
-                repo, kinds
-            ):
+            pushed = _pushed_branch(backend, repo, branch, _remotes(call, root))
+            if found := pushed or backend.find(repo, kinds):
                 return backend, found
         raise _Absent(_not_added(repo))
     try:

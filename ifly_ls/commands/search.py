@@ -1,11 +1,9 @@
 """Finding code from a sentence, a name or a selection."""
 
 from collections.abc import Callable
-from typing import Annotated
 
-from msgspec import Meta
-
-from ifly_ls.commands.filtering import Filtered, filters_of, note_if_nothing_passes
+from ifly_ls.commands.filtering import filters_of, note_if_nothing_passes
+from ifly_ls.commands.matches import Paging
 from ifly_ls.commands.sources import remote_hits, sources
 from ifly_ls.commands.table import Call, command
 from ifly_ls.core.errors import InputError
@@ -21,10 +19,9 @@ _LONGEST_SENT = 10_000  # to a team server, likewise
 _RERANKER_SECONDS = 20
 
 
-class _Paging(Filtered, frozen=True, kw_only=True):
+class _Paging(Paging, frozen=True, kw_only=True):
     repo_ids: tuple[str, ...] = ()
-    current_page: Positive = 1
-    page_size: Annotated[int, Meta(ge=1)] = 10
+    page_size: Positive = 10
 
 
 class SearchArguments(_Paging, frozen=True):
@@ -74,16 +71,11 @@ def _page(
         call.view.notice(
             f"Only the query's first and last {_LONGEST_QUERY // 2:,} characters count."
         )
-    filters, is_search = (
-        filters_of(call, paging.languages, paging.paths),
-        isinstance(paging, SearchArguments),
-    )
-    end = paging.current_page * paging.page_size
-    start = end - paging.page_size
+    filters = filters_of(call, paging.languages, paging.paths)
+    is_search, end = isinstance(paging, SearchArguments), paging.start + paging.page_size
     searched = sources(call, paging.repo_ids)
-    query = parse_query(
-        _ends(text, _LONGEST_QUERY), call.snapshot.model or call.session.embedder.model
-    )
+    model = call.snapshot.model or call.session.embedder.model
+    query = parse_query(_ends(text, _LONGEST_QUERY), model)
     doubts: list[str] = []
     every = engine.search(searched, query, filters, similar=not is_search, notice=doubts.append)
     matches = list(filter(keep, every))
@@ -99,7 +91,7 @@ def _page(
             call, _ends(text, _LONGEST_SENT), filters, paging.repo_ids, min(end, MOST_HITS)
         )
     found: list[Match | Hit] = [*matches, *remote]
-    ranked = sorted(found, key=lambda hit: -hit.score)[:MOST_HITS]
+    ranked = sorted(found, key=lambda hit: -hit.score)[: min(end, MOST_HITS)]
     total = min(len(matches) + remote_total, MOST_HITS)
     if is_search and call.snapshot.ready and not remote:
         for doubt in doubts:
@@ -107,7 +99,7 @@ def _page(
     if not total:
         note_if_nothing_passes(call, filters, searched)
     return HitPage(
-        content=[h if isinstance(h, Hit) else h.hit(call.encoding) for h in ranked[start:end]],
+        content=[h if isinstance(h, Hit) else h.hit(call.encoding) for h in ranked[paging.start :]],
         current_page=paging.current_page,
         page_size=paging.page_size,
         total=total,
@@ -125,7 +117,7 @@ def _ends(text: str, most: int) -> str:
 
 def _deepened(call: Call, query: Query, matches: list[Match]) -> list[Match]:
     loading = call.session.reranker
-    loading.done.wait(_RERANKER_SECONDS)
+    loading.done.wait(None if call.view.batch else _RERANKER_SECONDS)  # a shell's exit ends it
     if loading.value:
         return loading.value.rerank(query, matches)
     cause = loading.fault or "its model is still being downloaded"

@@ -29,7 +29,7 @@ from ifly_ls.completion.retrieval.retriever import RetrievalResult, Retriever
 from ifly_ls.core import metrics
 from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.core.positions import Position
-from ifly_ls.core.settings import Format, Settings
+from ifly_ls.core.settings import CompletionSettings, Format, Settings
 from ifly_ls.index.reader import IndexReader
 from ifly_ls.net.model_api import ModelError
 from ifly_ls.syntax.catalogue import canonical
@@ -228,9 +228,17 @@ class Completer:
         settings = request.settings.completion
         if settings.provider == "none":
             return "Suggestions are off: completion.provider is none."
-        if not request.is_asked_for and (self.paused or settings.trigger == "manual"):
-            return "Suggestions come only when asked for."
-        if request.document.language in map(canonical, settings.disabled_languages):
+        return self.why_unwanted(settings, request.document.language, request.is_asked_for)
+
+    def why_unwanted(
+        self, settings: CompletionSettings, language: str, is_asked_for: bool
+    ) -> str | None:
+        """The switches that grey text and the next edit share."""
+        if self.paused and not is_asked_for:
+            return "Suggestions are paused."
+        if settings.trigger == "manual" and not is_asked_for:
+            return "Suggestions come only when asked for: see completion.trigger."
+        if language in map(canonical, settings.disabled_languages):
             return "Suggestions are off for this language: see completion.disabledLanguages."
         return None
 

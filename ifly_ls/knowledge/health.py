@@ -1,5 +1,7 @@
 """For `doctor`: the faults of the chat, web and team endpoints, each with its fix."""
 
+from functools import partial
+
 from ifly_ls.core.background import in_background
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.records import nearest
@@ -11,11 +13,7 @@ from ifly_ls.team.client import OWN, TeamClient, TeamError
 
 def check(settings: Settings) -> list[str]:
     """An endpoint that is not set is no fault."""
-    checks = [
-        in_background(lambda: _chat(settings)),
-        in_background(lambda: _web(settings)),
-        in_background(lambda: _team(settings)),
-    ]
+    checks = [in_background(partial(each, settings)) for each in (_chat, _web, _team)]
     return [fault for done in checks if (fault := done.result())]
 
 

@@ -92,11 +92,14 @@ def _rows(matches: list[Result]) -> str:
         for symbol, inside in groupby(in_file, lambda match: match["symbol"]):
             lines += [f" in {clipped(symbol)}"] if symbol else []
             for match in inside:
-                column = match["range"]["start"]["character"] - match.get("textStart", 0)
-                text = match.get("signature") or clipped(match["text"], column).strip()
+                text = match.get("signature") or _around_match(match).strip()
                 kind = f" ({match['kind']})" if match.get("kind", "other") != "other" else ""
                 lines.append(f"{'  ' if symbol else ' '}{match['row']}{kind}: {text}")
     return "\n".join(lines)
+
+
+def _around_match(match: Result) -> str:
+    return clipped(match["text"], match["range"]["start"]["character"] - match.get("textStart", 0))
 
 
 def _rows_in_context(matches: list[Result]) -> str:
@@ -107,7 +110,8 @@ def _rows_in_context(matches: list[Result]) -> str:
     for path, in_file in groupby(matches, lambda match: match["filePath"]):
         lines.append(path)
         for row, text, match in with_context(in_file):
-            lines.append(f" {row}{':' if match else '-'} {clipped(text)}" if row else " --")
+            shown = f": {_around_match(match)}" if match else f"- {clipped(text)}"
+            lines.append(f" {row}{shown}" if row else " --")
     return "\n".join(lines)
 
 

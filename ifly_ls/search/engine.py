@@ -1,12 +1,13 @@
 """Searching indexes that are in memory."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ifly_ls.core.positions import Encoding
+from ifly_ls.core.positions import Encoding, Position, Range
 from ifly_ls.index import words
 from ifly_ls.index.arrays import Array, owners, top_k
 from ifly_ls.index.reader import IndexReader
@@ -15,7 +16,7 @@ from ifly_ls.search import ranking
 from ifly_ls.search.candidates import Candidates, Cosines, candidates_for
 from ifly_ls.search.exact import add_messages, name_gains
 from ifly_ls.search.filters import Filters
-from ifly_ls.search.hits import MOST_HITS, Hit, Repository, make_hit
+from ifly_ls.search.hits import MOST_HITS, Hit, Repository
 from ifly_ls.search.keywords import Keywords, idf
 from ifly_ls.search.query import SHORT, ConceptKind, Query
 from ifly_ls.syntax.notebooks import cell_at
@@ -62,10 +63,7 @@ class Match:
         number = (
             self.index.column("chunk_symbol")[self.chunk] if self.defined is None else self.defined
         )
-        if number < 0:
-            return ""
-        symbol = self.index.outline(self.file).symbols[number]
-        return f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name
+        return self.index.outline(self.file).symbols[number].qualified_name if number >= 0 else ""
 
     def hit(self, encoding: Encoding = Encoding.UTF32) -> Hit:
         file, lines, own = self.index.file(self.file), self.index.lines(self.file), self.lines
@@ -73,20 +71,35 @@ class Match:
             self.index.starts("chunk")[self.file] : self.chunk
         ]
         twins = earlier[earlier[:, 1] - earlier[:, 0] == self.last - self.first].tolist()
-        return make_hit(
-            self.repository,
-            file.path,
-            file.language,
-            self.first,
-            own,
+        twin = sum(lines[first : last + 1] == own for first, last in twins)  # of equal chunks
+        repository, code, matched = self.repository, "\n".join(own), self._matched_rows(own)
+        identity = f"{repository.id}\0{file.path}\0{twin}\0{code}".encode("utf-8", "replace")
+        first, last, cosine = self.first, self.first + len(own) - 1, self.cosine
+        return Hit(
+            id=hashlib.blake2b(identity, digest_size=10).hexdigest(),
+            repo_url=repository.url,
+            repo_name=repository.name,
+            repo_type=repository.type,
+            branch=repository.branch,
+            file_path=file.path,
+            file_name=file.path.rpartition("/")[2],
+            language=file.language,
+            is_open=repository.is_open,
+            is_public=repository.is_public,
+            start_row=first + 1,
+            end_row=last + 1,
+            score=round(self.score, 4),
+            code=code,
+            code_length=len(code),
+            code_vector=None if cosine is None else round(max(-1.0, min(cosine, 1.0)), 4),
+            create_time=file.modified,
+            uri=repository.uri_of(file.path),
+            range=Range(Position(first, 0), Position(last, encoding.width(own[-1]))),
             symbol=self.symbol,
-            score=self.score,
-            cosine=self.cosine,
-            modified=file.modified,
-            matched=self._matched_rows(own),
-            occurrence=sum(lines[first : last + 1] == own for first, last in twins),
-            cell=cell_at(file.path, lines, self.first),
-            encoding=encoding,
+            repo_id=repository.id,
+            match_row=(matched[0] if matched else first) + 1,
+            match_rows=tuple(row + 1 for row in matched),
+            cell=cell_at(file.path, lines, first),
         )
 
     def _matched_rows(self, lines: list[str]) -> list[int]:

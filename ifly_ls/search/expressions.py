@@ -37,16 +37,19 @@ _ESCAPE = r"\\[pPxuU]\{[^}]*\}|\\[pP].|\\x..|\\u.{4}|\\U.{8}|\\\d+|\\."
 _MEMBER = re.compile(rf"\[:\^?\w+:\]|{_ESCAPE}|&&|--|~~|.", re.DOTALL)
 _TOKEN = re.compile(
     rf"\\Q.*?(?:\\E|\Z)|\\b\{{[a-z-]+\}}|{_ESCAPE}|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]"
-    r"|\(\?(?:P?<\w+>|[a-zA-Z-]*[:)])|\{\d+(?:,\d*)?\}|\{,\d+\}|.",
+    r"|\(\?(?:P?<\w+>|[a-zA-Z-]*[:)])|\{ *\d+ *(?:, *\d* *)?\}|\{,\d*\}|.",
     re.DOTALL,
 )
 _CODE_POINT = re.compile(r"\\[uU]\{?([0-9a-fA-F]+)\}?")
+_PROPERTY = re.compile(r"(\\[pP])\{?(?:(?i:sc|script|gc)=)?(\w)(\w*)\}?")
+_LINE_END = re.compile(r"\[?\\(?:n|[xuU]\{?0*[aA]\}?)\]?")
+_NOT_RIPGREPS = re.compile(r"\\(?:\d+|C|b\{.*)")  # RE2 would take these for something else
 HAS_LINE_END = "pattern: it holds a line end, but rows are matched one at a time."
 
 
 def tokens_of(source: str) -> list[str]:
     """Each is one character to match, an operator, an anchor or a boundary."""
-    return [part for token in _TOKEN.findall(source) for part in _checked(token)]
+    return _unstacked([part for token in _TOKEN.findall(source) for part in _checked(token)])
 
 
 def literal_tokens(text: str) -> list[str]:
@@ -105,7 +108,7 @@ def required_literals(tokens: Sequence[str]) -> list[list[bytes]]:
             literals.append("")
         elif token == "|":
             alternatives.append([""])
-        elif token in "*?" or (token[0] == "{" and len(token) > 1):
+        elif token != "+" and _is_repetition(token):
             literals[-1:] = [literals[-1][:-1], ""]
         elif is_plain and (character.isascii() or character.lower() == character.upper()):
             literals[-1] += character
@@ -115,18 +118,46 @@ def required_literals(tokens: Sequence[str]) -> list[list[bytes]]:
 
 
 def _checked(token: str) -> Iterator[str]:
-    if token == r"\n":
+    if _LINE_END.fullmatch(token):
         raise InputError(HAS_LINE_END)
     if token.startswith("{,"):
         raise InputError(f"pattern: {token} lacks its least count; write {{0{token[1:]}.")
+    if _NOT_RIPGREPS.fullmatch(token) and token not in _BOUNDARIES:
+        raise InputError(f"pattern: {token[:50]} is no escape, and there are no backreferences.")
     if token.startswith(r"\Q"):
         yield from literal_tokens(token[2:].removesuffix(r"\E"))
+    elif _is_repetition(token):  # to RE2, `{1, 2}` and `{01}` are plain text
+        yield re.sub(r" |\b0+(?=\d)", "", token)
     else:
         yield token
 
 
+def _unstacked(tokens: Sequence[str]) -> list[str]:
+    """RE2 repeats a repetition only inside brackets: `a{2}*` becomes `(?:a{2})*`."""
+    written: list[str] = []
+    opened: list[int] = []
+    start, repetition = 0, ""  # where the last operand begins, and what follows it so far
+    for token in tokens:
+        if not _is_repetition(token):
+            start = opened.pop() if token == ")" and opened else len(written)
+            opened += [start] if token[0] == "(" and token[-1] != ")" else []
+            repetition = ""
+        elif token == "?" and _is_repetition(repetition):  # it only makes that one lazy
+            repetition += token
+        else:
+            if repetition:
+                written[start:] = ["(?:", *written[start:], ")"]
+            repetition = token
+        written.append(token)
+    return written
+
+
+def _is_repetition(token: str) -> bool:
+    return token in ("*", "+", "?") or (token.startswith("{") and token.endswith("}"))
+
+
 def _is_operator(token: str) -> bool:
-    return token[0] in "()|*+?" or (token[0] == "{" and len(token) > 1)
+    return token[0] in "()|" or _is_repetition(token)
 
 
 def _character(token: str, is_ascii: bool) -> str:
@@ -140,6 +171,8 @@ def _character(token: str, is_ascii: bool) -> str:
             )
         if code := _CODE_POINT.fullmatch(text):
             return rf"\x{{{code[1]}}}"
+        if named := _PROPERTY.fullmatch(text):
+            return f"{named[1]}{{{named[2].upper()}{named[3]}}}"
         return (_ASCII_CLASSES if is_ascii else _CLASSES).get(text, text)
 
     if token[0] == "[" and len(token) > 1:

@@ -104,10 +104,8 @@ def _names(keywords: Keywords, chunks: Array, files: Array) -> Features:
     values = np.append(keywords.value * np.where(is_own, 1, _RELATED_IN_NAME), 0)
     shares = np.append(keywords.shares(ConceptKind.WORD)[keywords.concept], 0)
     in_headline = np.append(keywords.query.in_headline[keywords.concept], 0)
-    terms, order = (
-        np.full(1 << 16, -1, np.int32),
-        np.argsort(values[:-1] * shares[:-1], kind="stable"),
-    )
+    terms = np.full(1 << 16, -1, np.int32)
+    order = np.argsort(values[:-1] * shares[:-1], kind="stable")
     terms[words.short_keys(keywords.keys)[order]] = order
     found = {}
     for name, table in tables.items():

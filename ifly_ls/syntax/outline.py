@@ -41,6 +41,10 @@ class Symbol(Struct, frozen=True, array_like=True, gc=False):
     protected: bool = False  # for its owner's heirs alone
     inherited: bool = False  # it only names a base of its owner, as Go's embedded fields do
 
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
 
 class Import(Struct, frozen=True, array_like=True, gc=False):
     module: str  # as written

@@ -212,10 +212,12 @@ async def test_an_agent_needs_no_shell(user):
 async def test_rows_around_a_match_cross_blocks_and_hide_credentials(user):
     filler = "." * 99 + "\n"
     secret = "password = 'xK9$mQ2vL8pZ'".ljust(150)
+    write(user.root, {"wide.txt": f"{'so ' * 300}it failed there\n"})
     write(user.root, {"server.txt": f"{filler * (BLOCK // len(filler))}{secret}\nit failed\n"})
     async with agent(user) as (_, use):
         found = await use("grep", pattern="it failed", context=2)
     assert re.search(r"\d- \.+\n \d+- password = '<hidden>' *\n \d+: it failed", found)
+    assert "so it failed there" in found
 
 
 async def test_an_agent_is_told_of_every_implementation(user):

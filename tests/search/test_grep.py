@@ -7,6 +7,7 @@ import re2
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ifly_ls.commands.table import Call, execute
 from ifly_ls.core.errors import InputError
 from ifly_ls.index import trigrams
 from ifly_ls.search import grep
@@ -86,7 +87,9 @@ def test_a_match_says_where_it_is(ask, root):
     ("pattern", "cause"),
     [("", "empty"), ("a(?=b)", "look-ahead"), (r"(a)\1", "backreferences"), ("a)(b", "RE2"),
      ("a\nb", "line end"), ("a" * 2001, "2,000"), ("(a{999}){999}", "RE2"),
-     (r"a\nb", "line end"), ("[a-z&&[^b]]", "combines classes"), ("a{,3}", "least count")],
+     (r"a\nb", "line end"), ("[a-z&&[^b]]", "combines classes"), ("a{,3}", "least count"),
+     ("a{,}", "least count"), (r"a\x0a", "line end"), (r"a[\n]", "line end"), ("**", "RE2"),
+     (r"(a)\12", "backreferences"), (r"\b{strat}a", "no escape")],
 )  # fmt: skip
 def test_refusals(ask, pattern, cause):
     with pytest.raises(InputError, match=f"pattern: .*{cause}"):
@@ -106,11 +109,21 @@ def test_refusals(ask, pattern, cause):
         (r"[\u4e00-\u9fa5]+", "x = '订单'", "订单"),
         (r"[^\W\d]+\s\d", "1 é\u3000٣", "é\u3000٣"),
         (r"\A\S+\z", "größe", "größe"),
+        ("aw{1}*", "awww", "awww"),
+        ("xyzw+*!", "xyz!", "xyz!"),
+        ("a*+a", "aa", "aa"),
+        ("(a|(b)){2}{2}", "aba abba", "abba"),
+        (r"\bö{2}+?", "öööö", "öö"),
+        ("a+?{2}", "aaa", "aa"),
+        ("a{01, 2}", "aaa", "aa"),
+        ("a{ 10 }", "a" * 11, "a" * 10),
+        (r"\p{Script=Han}[\p{greek}]\pl", "a订αb", "订αb"),
     ],
 )
 def test_an_expression_means_what_it_does_to_ripgrep(pattern, row, found):
     pattern = Pattern(pattern, regex=True)
     assert list(pattern.rows(f"\n{row}\n".encode())) == [1] * bool(found)
+    assert not found or any(all(s in row.encode() for s in each) for each in pattern.literals)
     assert not found or row[slice(*pattern.span(row))] == found
 
 
@@ -123,7 +136,13 @@ WORD_PIECES = ["a", "ö", "订", r"\w", r"\W", r"\b", r"\B", *"+*|.^$"]
 def test_words_and_boundaries_agree_with_pythons(pieces, row):
     with suppress(InputError, re.error):
         source = "".join(pieces)
-        assert list(Pattern(source, True).rows(row.encode())) == [0] * bool(re.search(source, row))
+        expected = re.search(re.sub(r"[*+]{2,}", _as_one, source), row)
+        assert list(Pattern(source, True).rows(row.encode())) == [0] * bool(expected)
+
+
+def _as_one(repetitions):
+    """To Python, `a*+` is possessive."""
+    return "*" if "*" in repetitions[0] else "+"
 
 
 def test_rows_around_a_match(ask, root):
@@ -153,9 +172,9 @@ TEXTS = ["abc", "a", "BCA", "bc", "\u212a", "k", "ſ", "s", "É", "é", " ", "|"
 def test_the_filter_and_the_scan_agree_with_row_by_row_matching(pieces, data, ignore_case):
     try:
         pattern = Pattern(source := "".join(pieces), regex=True, ignore_case=ignore_case)
-    except InputError:
+        plain = re2.compile("(?i)" * ignore_case + source)
+    except (InputError, re2.error):  # RE2 alone refuses a repetition of a repetition
         return
-    plain = re2.compile("(?i)" * ignore_case + source)
     for _ in range(10):
         text = "".join(data.draw(st.lists(st.sampled_from(TEXTS + pieces), min_size=1)))
         rows = [n for n, row in enumerate(text.removesuffix("\n").split("\n")) if plain.search(row)]
@@ -176,6 +195,25 @@ def test_from_a_shell_in_a_subfolder(root):
     assert cli_json("grep", "close", "--root", root)["total"] == 5
     refused = cli("grep", "-E", "a(", "--root", root)
     assert refused.returncode == 2 and "RE2" in refused.stderr
+
+
+def test_a_definition_is_read_from_the_file_or_folder_that_is_named(ask, root):
+    for place in (root, root / "src", root / "src/pool.py"):
+        assert ask("ifly.read", symbol="Pool.close", uri=place.as_uri())["startRow"] == 2
+    with pytest.raises(InputError, match="in that file or folder"):
+        ask("ifly.read", symbol="Pool.close", uri=(root / "src/pool").as_uri())
+
+
+def test_a_definition_that_changed_on_disk_is_not_read_as_it_was(tmp_path):
+    write(tmp_path, {"a.py": "def price():\n    return 1\n"})
+    with indexed(tmp_path, embedding={"model": "none"}) as ask:
+        call = Call(ask.session, ask.session.view(is_own=True))
+        write(tmp_path, {"a.py": "def price():\n    return 200\n"})
+        with pytest.raises(InputError, match="just changed on disk"):
+            execute(call, "ifly.read", {"symbol": "price"})
+        ask("ifly.reindex")
+        read = ask("ifly.read", symbol="price")
+        assert read["text"].endswith("200") and not read["notices"]
 
 
 def test_rows_of_a_file_are_read(ask, root):

@@ -1,10 +1,13 @@
+import time
+from argparse import ArgumentParser
 from pathlib import Path
 
 import pytest
 
-from ifly_ls.core.errors import InputError
+from ifly_ls.cli.subcommands import search
+from ifly_ls.core.errors import IflyError, InputError
 from ifly_ls.search import glossary, ranking
-from tests.support.workspace import archive, indexed, write
+from tests.support.workspace import archive, configure, indexed, write
 from tests.syntax import golden
 
 FILES = archive(Path(__file__).with_name("project.txt").read_text("utf-8"))
@@ -153,6 +156,34 @@ def test_deep_search_rescores_the_same_hits(ask, root):
     assert {hit["id"] for hit in page["content"]} == set(plain)
     assert page["content"][0]["symbol"] == "Archive.compress"
     assert page["content"][0]["score"] > plain[page["content"][0]["id"]]
+
+
+def test_a_failed_reranker_is_tried_again_after_a_while(root, monkeypatch):
+    faults = iter(["first", "second"])
+
+    def download():
+        raise IflyError(next(faults))
+
+    monkeypatch.setattr("ifly_ls.commands.session.Reranker", download)
+    monkeypatch.setattr("ifly_ls.commands.session._RETRY_SECONDS", 3600)
+    with indexed(root, search={"deep": True}, embedding={"model": "none"}) as ask:
+        for _ in range(2):
+            assert "first" in ask("ifly.search", query="save space")["notices"][-1]
+        ask.session.reranker.ended -= 3601
+        assert "second" in ask("ifly.search", query="save space")["notices"][-1]
+
+
+def test_the_command_line_outwaits_the_rerankers_download(root, monkeypatch, capsys):
+    def slow_download():
+        time.sleep(0.3)
+        raise IflyError("it has ended")
+
+    monkeypatch.setattr("ifly_ls.commands.session.Reranker", slow_download)
+    monkeypatch.setattr("ifly_ls.commands.search._RERANKER_SECONDS", 0)
+    configure('embedding.model = "none"')
+    search.configure(parser := ArgumentParser())
+    search.run(parser.parse_args(["save space", "--deep", "--root", str(root)]))
+    assert "not applied: it has ended" in capsys.readouterr().err
 
 
 def test_chinese_is_split_into_dictionary_words():

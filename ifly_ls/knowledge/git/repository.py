@@ -22,9 +22,7 @@ _LONGEST_RECORD = 4 << 20  # bytes that are kept of one commit's files and chang
 _MOST_OF_A_FILE = 2000  # commits
 _SMALL = ("packedGitWindowSize=8m", "packedGitLimit=32m", "deltaBaseCacheLimit=32m")  # git's memory
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--relative")
-_RAW = re.compile(
-    rb":(\d{6}) (\d{6}) (\w+) (\w+) (?:R\d*\0([^\0]*)|\w+)\0([^\0]*)\0",
-)
+_RAW = re.compile(rb":(\d{6}) (\d{6}) (\w+) (\w+) (?:R\d*\0([^\0]*)|\w+)\0([^\0]*)\0")
 _ENTRY = re.compile(
     rb"(\S) (\d{6}) (\w+) (\d)\t([^\0]*)\0"
     rb"(?:  ctime.*\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+))?"
@@ -79,11 +77,10 @@ class Repository:
         if not git.work_tree(root):
             raise IflyError(f"{root} is not in a git repository.")
         self.root = root
-        shallow, prefix = self._text("rev-parse", "--is-shallow-repository", "--show-prefix").split(
-            "\n", 1
-        )
+        answer = self._text("rev-parse", "--is-shallow-repository", "--show-prefix")
+        shallow, self._prefix = answer.removesuffix("\n").split("\n", 1)
         self.is_shallow = shallow == "true"
-        self._below = ["--", "."] if prefix.strip() else ["--"]
+        self._below = ["--", "."] if self._prefix else ["--"]
         self.head, self.merge_head = self.resolve(["HEAD", "MERGE_HEAD"])
 
     def resolve(self, names: Sequence[str]) -> list[str]:
@@ -188,7 +185,6 @@ class Repository:
             *("--no-ext-diff", "--no-textconv", "--no-color", "--dst-prefix=b/", "-M"),
             *(f"--max-count={most}", f"-L{rows.start + 1},{rows.stop}:{path}", self.head),
         )
-        prefix = self._text("rev-parse", "--show-prefix").removesuffix("\n")
         for record in re.split(rb"(?m)^\0", output)[1:]:
             named = re.search(rb'(?m)^\+\+\+ ("?)b/(.*?)"?\t?$', record)
             if not named:
@@ -196,10 +192,10 @@ class Repository:
             then = os.fsdecode(codecs.escape_decode(named[2])[0] if named[1] else named[2])
             body = record[named.end() :].decode(errors="replace")
             spans = re.findall(r"(?m)^@@ \S+ \+(\d+),(\d+)", body)
-            if then.startswith(prefix):
+            if then.startswith(self._prefix):
                 yield LineChange(
                     record.partition(b"\n")[0].decode(),
-                    then.removeprefix(prefix),
+                    then.removeprefix(self._prefix),
                     [range(int(first) - 1, int(first) - 1 + int(n)) for first, n in spans],
                     re.findall(r"(?m)^\+(.*)", body),
                 )

@@ -1,1 +1,1 @@
-"""The sources of knowledge. Each is a function from an request and a detail to pieces."""
+"""The sources of knowledge. Each is a function from a request and a detail to pieces."""

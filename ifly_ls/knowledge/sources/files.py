@@ -1,6 +1,5 @@
 """The selection, the editor's documents, and files or folders that were named."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from ifly_ls.knowledge.sources.workspace import in_workspace
 from ifly_ls.privacy.credentials import hide
 from ifly_ls.readers.article import passages, split_line
 from ifly_ls.readers.documents import MAX_BYTES, kind_of, read_document
-from ifly_ls.search.filters import Filters
+from ifly_ls.search.filters import Filters, escaped
 from ifly_ls.workspace.document import Document
 from ifly_ls.workspace.tree import Tree
 from ifly_ls.workspace.view import WITHHELD
@@ -74,10 +73,8 @@ def _folder(request: KnowledgeRequest, place: Path) -> list[Piece]:
     for folder in request.snapshot.folders:
         if sum(sizes) > 10 * request.limit and folder.ready and place.is_relative_to(folder.root):
             below = "".join(f"/{part}" for part in place.relative_to(folder.root).parts)
-            glob = re.sub(r"[][*?\\]", r"\\\g<0>", below) + "/**"
-            return in_workspace(
-                request, "file", [request.view.source(folder)], Filters(paths=(glob,))
-            )
+            filters = Filters(paths=(f"{escaped(below)}/**",))
+            return in_workspace(request, "file", [request.view.source(folder)], filters)
 
     pieces: list[Piece] = []
     room, unread = MOST_BYTES, 0

@@ -11,13 +11,7 @@ from ifly_ls.core.files import Skipped
 from ifly_ls.knowledge.git import commit_index
 from ifly_ls.knowledge.git.commit_index import MOST_COMMITS, MOST_NAMES, CommitIndex, Part, keys_of
 from ifly_ls.knowledge.git.commit_search import CommitSearch
-from ifly_ls.knowledge.git.file_diff import (
-    FileDiff,
-    Hunk,
-    file_diff,
-    is_withheld,
-    version,
-)
+from ifly_ls.knowledge.git.file_diff import FileDiff, Hunk, file_diff, is_withheld, version
 from ifly_ls.knowledge.git.repository import Change, Commit, CommitDiff, LineChange, Repository
 from ifly_ls.knowledge.pieces import Origin, Piece
 from ifly_ls.knowledge.question_kinds import is_general, without

@@ -87,9 +87,8 @@ def _here_and_at_the_team(
         try:
             results += [found] if (found := answer.result()) is not None else []
         except IflyError as error:
-            if not isinstance(error, NotFound) and not (
-                isinstance(error, TeamError) and error.status == 404
-            ):
+            is_absent = isinstance(error, TeamError) and error.status == 404
+            if not (is_absent or isinstance(error, NotFound)):
                 request.notices.append(str(error))
     if unknown and not results:
         raise IflyError(unknown)

@@ -35,10 +35,8 @@ def web_doc(request: KnowledgeRequest, url: str) -> list[Piece]:
     except UnreadPage as error:
         raise IflyError(error.reason) from None
     url = redacted(url)
-    item, origin = (
-        Item("webDoc", url, url, title=page.title),
-        Origin(f"page {url}", "web", page.title),
-    )
+    item = Item("webDoc", url, url, title=page.title)
+    origin = Origin(f"page {url}", "web", page.title)
     text = hide(page.text, "page.md").replace(PAGE_MARK, "")
     lines = _lines(text.removeprefix(f"# {page.title}\n").strip("\n"))
     return best_parts(request, [Piece(item, origin, *part) for part in parts(lines)])

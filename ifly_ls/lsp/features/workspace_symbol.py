@@ -49,7 +49,7 @@ def _kind(call: Call, hit: Hit) -> types.SymbolKind:
         if source.repository.id == hit.repo_id
         if (file := source.index.find(hit.file_path)) is not None
         for symbol in source.index.outline(file).symbols
-        if hit.symbol == (f"{symbol.owner}.{symbol.name}" if symbol.owner else symbol.name)
+        if hit.symbol == symbol.qualified_name
     ]
     if not namesakes:
         return types.SymbolKind.File
