@@ -65,7 +65,8 @@ class _Reader:
 
     def nest(self) -> None:
         """Order the scopes, and find each one's parent. A function's body is no scope apart."""
-        found = sorted(set(self._scopes[1:]), key=lambda scope: (scope.start, -scope.end))
+        # Of one span, such as a class with one method, the outer kind is first in the alphabet.
+        found = sorted(set(self._scopes[1:]), key=lambda s: (s.start, -s.end, s.kind))
         self._scopes, parent = self._scopes[:1], 0
         for scope in found:
             while parent and self._scopes[parent].end <= scope.start:
