@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
+from weakref import WeakMethod
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -14,6 +15,12 @@ class Memo(dict[K, V]):
 
     def __init__(self, make: Callable[[K], V]) -> None:
         self._make = make
+
+    @classmethod
+    def of_method(cls, method: Callable[[K], V]) -> "Memo[K, V]":
+        """For the method's owner to keep. A circle would keep it until a full collection."""
+        weak: Any = WeakMethod(method)
+        return cls(lambda key: weak()(key))
 
     def __missing__(self, key: K) -> V:
         value = self[key] = self._make(key)

@@ -3,15 +3,17 @@
 import ctypes
 import gc
 import sys
-from functools import cache
 
-_ARENA_MAX = -8  # an option of glibc's mallopt
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's mallopt
 
 
 def tune() -> None:
     """For the program's own process, before it starts threads."""
     gc.set_threshold(20_000)  # the default collects hundreds of times during the imports
     _ask_glibc("mallopt", _ARENA_MAX, 1)  # or each thread keeps a heap of its own
+    # numpy asks for huge pages from 4 MiB on. In the heap they would fill what has been freed.
+    _ask_glibc("mallopt", _MMAP_THRESHOLD, 4 << 20)
+    _ask_glibc("mallopt", _TRIM_THRESHOLD, 8 << 20)
 
 
 def release() -> None:
@@ -19,11 +21,6 @@ def release() -> None:
     _ask_glibc("malloc_trim", 0)
 
 
-@cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None)
-
-
 def _ask_glibc(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(_libc(), name, None)):
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)

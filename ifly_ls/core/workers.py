@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -179,6 +180,7 @@ def _memory_of(pid: int) -> int:
 def _serve() -> None:
     """A worker's own loop. It ends when the parent closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    gc.set_threshold(50_000)  # the jobs make many objects, and few circles
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     for module in sys.argv[1:]:

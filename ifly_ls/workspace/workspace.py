@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ifly_ls.core import memory, metrics
+from ifly_ls.core import metrics
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.memo import once
 from ifly_ls.core.progress import Report
@@ -160,7 +160,6 @@ class Workspace:
             if document is None:
                 self._saved = {u: digest for u, digest in self._saved.items() if u != uri}
                 self.parses.forget(uri)
-                memory.release()
             else:
                 documents[uri] = document = self.snapshot().placed(document)
                 self.parses.follow(document, self._locate(document)[1])

@@ -30,7 +30,7 @@ class Folder:
         self._state, self.path = view.snapshot.place(document)
         self._index = self._state.index if self._state else IndexReader()
         self._own = document
-        self._files = Memo(self._read)
+        self._files = Memo.of_method(self._read)
         self.project = IndexedProject(self._index)
         # Each open file's documents: one, or a notebook's cells, whose names sort in their order.
         self._documents: dict[str, list[Document]] = {}

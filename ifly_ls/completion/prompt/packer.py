@@ -25,7 +25,7 @@ class ContextPacker:
     ) -> None:
         self._waiting, self._gain = list(items), gain
         self._outlines, self._excerpts = outlines, excerpts
-        self._shapes, self._shown = Memo(self._shape), Counter[str]()
+        self._shapes, self._shown = Memo.of_method(self._shape), Counter[str]()
 
     def pack(self, least: float, total: int, outlines: int, excerpts: int) -> None:
         """Greedily, down to the `least` gain for a character, within the room for each and for
