@@ -15,6 +15,7 @@ from ifly_ls.commands.session import Session
 from ifly_ls.commands.table import Call, execute, named
 from ifly_ls.core.errors import InputError
 from ifly_ls.core.positions import LINE_END, Encoding
+from ifly_ls.index.store import Store
 from ifly_ls.workspace import git
 from ifly_ls.workspace.embedder import has_vectors
 from ifly_ls.workspace.snapshot import Snapshot
@@ -83,6 +84,8 @@ class Shell:
         counts_bytes = getattr(options, "vimgrep", False) and not options.json  # as quickfix does
         self._encoding = Encoding.UTF8 if counts_bytes else Encoding.UTF32
         self.as_json: bool = getattr(options, "json", False)
+        # A batch has no such option, and runs long. Windows could not delete a mapped file.
+        Store.maps = hasattr(options, "json") and os.name != "nt"
         self.bar = ProgressBar()
         self._waits, self._vectors = index, vectors
         uses_model = vectors or has_vectors(self.root)

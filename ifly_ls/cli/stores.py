@@ -4,8 +4,8 @@ import os
 import sys
 from argparse import ArgumentParser
 
-from ifly_ls.core import layers
 from ifly_ls.core.settings import Settings
+from ifly_ls.workspace.configuration import Configuration
 
 
 def add_database(parser: ArgumentParser) -> None:
@@ -19,7 +19,4 @@ def add_database(parser: ArgumentParser) -> None:
 
 def own_settings() -> Settings:
     """From config.toml alone: a server belongs to no project."""
-    settings, faults = layers.load()
-    for fault in faults:
-        print(f"ifly-ls: {fault}", file=sys.stderr)
-    return settings
+    return Configuration(warn=lambda fault: print(f"ifly-ls: {fault}", file=sys.stderr)).general

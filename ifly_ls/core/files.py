@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 IRREGULAR = "not a regular file: a device, socket or pipe"
@@ -9,6 +10,14 @@ IRREGULAR = "not a regular file: a device, socket or pipe"
 
 class Skipped(Exception):
     """A file is not read. The text is the reason."""
+
+
+def state_of(file: Path) -> object:
+    """It changes when the file does."""
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:

@@ -297,11 +297,8 @@ class IndexReader:
         return rows if is_shown else ()
 
     def _locate(self, file: int) -> tuple[Segment, int]:
-        for part in self.parts:
-            if file < len(part.live):
-                return part.segment, file
-            file -= len(part.live)
-        raise IndexError(file)
+        part = bisect_right(self._firsts["file"], file) - 1
+        return self.parts[part].segment, file - self._firsts["file"][part]
 
     def _gather(
         self, level: str, items: Array, read: Callable[[Segment, Array, int], Array]

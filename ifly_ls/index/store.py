@@ -1,6 +1,6 @@
 """An index on disk: immutable segment files, and a manifest that names the current ones.
 
-Every file is written whole and carries a checksum. Segments are read into memory, not mapped:
+Every file is written whole and carries a checksum. A server reads segments into memory:
 a mapped file that is cut short or overwritten would kill the process.
 """
 
@@ -21,6 +21,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from ifly_ls.core.errors import Cancelled
+from ifly_ls.core.files import state_of
 from ifly_ls.core.folders import write_atomically
 from ifly_ls.index.arrays import Array, Postings
 from ifly_ls.index.parsed import File
@@ -38,6 +39,8 @@ class Corrupt(Exception):
 
 
 class Store:
+    maps = False  # for a command that ends in a moment: reading would be half of its time
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._manifest = folder / _MANIFEST
@@ -114,23 +117,18 @@ class Store:
 
     def _write(self, segment: Segment) -> str:
         name, state = self._files.get(segment, ("", None))
-        if not name or state != self._state(name):
+        if not name or state != state_of(self.folder / name):
             name = f"{uuid.uuid4().hex}.segment"
             write_atomically(self.folder / name, _checksummed(_encode(segment), name))
-            self._files[segment] = name, self._state(name)
+            self._files[segment] = name, state_of(self.folder / name)
         return name
 
     def _read(self, name: str) -> Segment:
-        state = self._state(name)
-        segment = _decode(_verified(np.fromfile(self.folder / name, np.uint8), name))
+        state = state_of(file := self.folder / name)
+        data = np.memmap(file, np.uint8, "c") if self.maps else np.fromfile(file, np.uint8)
+        segment = _decode(_verified(np.asarray(data), name))
         self._files[segment] = name, state
         return segment
-
-    def _state(self, name: str) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = (self.folder / name).stat()
-            return status.st_size, status.st_mtime_ns
-        return None
 
 
 def _encode(segment: Segment) -> list[bytes | memoryview]:

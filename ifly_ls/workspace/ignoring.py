@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ifly_ls.core import folders
+from ifly_ls.core.files import state_of
 from ifly_ls.core.patterns import Patterns
 from ifly_ls.core.settings import IndexSettings
 from ifly_ls.workspace import git
@@ -54,7 +55,7 @@ class Ignoring:
     def is_outdated(self) -> bool:
         """Whether git's state, or rules from outside the root, have changed."""
         for file, known in list(self._sources.items()):
-            if (now := _state(file)) != known:
+            if (now := state_of(file)) != known:
                 # Every `git status` may write the index, mostly with the same paths.
                 top, paths = self._indexes.get(file, (None, 0))
                 if top is None or hash(tuple(git.tracked(top))) != paths:
@@ -63,7 +64,7 @@ class Ignoring:
         return False
 
     def rest_on(self, file: Path) -> None:
-        self._sources[file] = _state(file)
+        self._sources[file] = state_of(file)
 
     def _start_at(self, top: Path) -> None:
         self._top = top
@@ -152,14 +153,6 @@ class Ignoring:
     def _included(self, rules: _Rules, path: str, is_folder: bool) -> bool:
         verdict = None if len(path) < len(self._prefix) else self._include.verdict(path, is_folder)
         return rules.included if verdict is None else verdict
-
-
-def _state(file: Path) -> object:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _named(layers: tuple[Patterns, ...], path: str, is_folder: bool) -> bool:

@@ -38,8 +38,8 @@ def hunks(old: list[str], new: list[str], limit: int) -> list[Hunk] | None:
 
     if abs(len(old) - len(new)) > limit:
         return None
-    head = _common_start(old, new)
-    tail = _common_start(old[head:][::-1], new[head:][::-1])
+    head = common_start(old, new)
+    tail = common_start(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     if (distance := Levenshtein.distance(old, new, score_cutoff=limit)) > limit:
         return None
@@ -60,7 +60,7 @@ def _are_alike(old: str, new: str) -> bool:
     return fuzz.ratio(old.strip(), new.strip()) >= _ALIKE
 
 
-def _common_start(old: list[str], new: list[str]) -> int:
+def common_start(old: list[str], new: list[str]) -> int:
     count, most = 0, min(len(old), len(new))
     while count + _STRIDE <= most and old[count : count + _STRIDE] == new[count : count + _STRIDE]:
         count += _STRIDE

@@ -11,6 +11,7 @@ from ifly_ls.index.segment import Segment
 from ifly_ls.privacy.credentials import hide
 from ifly_ls.syntax.outline import Outline
 from ifly_ls.workspace.document import Document
+from ifly_ls.workspace.line_diff import common_start
 
 
 class LineDiff(NamedTuple):
@@ -22,8 +23,8 @@ class LineDiff(NamedTuple):
 
     @classmethod
     def between(cls, old: list[str], new: list[str]) -> "LineDiff":
-        first = len(old) if old is new else _shared_start(old, new)
-        tail = _shared_start(old[first:][::-1], new[first:][::-1])
+        first = len(old) if old is new else common_start(old, new)
+        tail = common_start(old[first:][::-1], new[first:][::-1])
         return cls(first, len(old) - tail, len(new) - tail)
 
     def __bool__(self) -> bool:
@@ -65,12 +66,3 @@ class Parse:
             parsed = Parsed(self.file, hide(self.document.text, self.file.path), self.outline)
             self._segments.setdefault(model, (self.analysis or analyze([parsed])).embedded(model))
         return self._segments[model]
-
-
-def _shared_start(old: list[str], new: list[str]) -> int:
-    """By halving, since comparing slices runs at the speed of C."""
-    low, high = 0, min(len(old), len(new))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if old[low:middle] == new[low:middle] else (low, middle - 1)
-    return low

@@ -147,3 +147,14 @@ def test_a_models_folder_that_cannot_be_written(root, hub, tmp_path):
     (tmp_path / "IFLY_LS_MODELS").touch()
     page = cli_json("search", "parse header", "--root", root)
     assert page["content"] and "cannot be stored" in page["notices"][0]
+
+
+def test_the_stored_words_of_a_model_are_found_again_when_damaged(root, hub):
+    def hits():
+        return cli_json("search", "parse the header", "--root", root)["content"]
+
+    before = hits()
+    (vectors,) = Path(os.environ["IFLY_LS_MODELS"]).glob("words-*/vectors")
+    sound = vectors.read_bytes()
+    vectors.write_bytes(bytes(len(sound)))
+    assert (hits(), vectors.read_bytes()) == (before, sound)
