@@ -24,8 +24,6 @@ def decode(data: bytes, encoding: str = "auto") -> str:
 def codec_of(data: bytes, encoding: str) -> str:
     if unicode := _unicode_form(data):
         return unicode
-    if b"\0" in (head := data[:8192]) and sum(map(head.count, range(9))) > 2 + len(head) // 50:
-        return "latin-1"  # it is binary, and a guess would only take time
     if encoding == "auto":
         from chardet import EncodingEra, detect
 

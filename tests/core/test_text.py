@@ -3,7 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ifly_ls.core import layers
-from ifly_ls.core.text import codec_of, decode, inert
+from ifly_ls.core.text import decode, inert
 from ifly_ls.core.uris import canonical, path_of
 from tests.support.workspace import cli_json
 
@@ -77,8 +77,3 @@ def test_inert_text_cannot_drive_a_terminal():
 def test_a_canonical_uri_is_stable_and_names_the_same_file(start, rest):
     uri = canonical(start + rest)
     assert (canonical(uri), path_of(uri)) == (uri, path_of(start + rest))
-
-
-def test_binary_data_gets_no_guess():
-    assert codec_of(bytes(range(256)) * 8, "auto") == "latin-1"
-    assert decode("名字 = '订单已经取消，请重新提交'\n\0".encode("gbk")).startswith("名字")
