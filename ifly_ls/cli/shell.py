@@ -165,3 +165,4 @@ class Shell:
     def __exit__(self, *_: object) -> None:
         self.bar.close()
         self.session.close()
+        Store.maps = False

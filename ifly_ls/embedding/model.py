@@ -115,11 +115,7 @@ class EmbeddingModel:
             folder = shelf.keep(f"words-{self.identity}", ["words", "vectors"], store, origin)
             known = (folder / "words").read_text().split()
             vectors = np.fromfile(folder / "vectors", np.int8).reshape(len(known), self.dimensions)
-        except (
-            IflyError,
-            OSError,
-            ValueError,
-        ):  # as with a folder that cannot be written
+        except (IflyError, OSError, ValueError):  # as when the folder cannot be written
             known, vectors = find()
         return known, PackedVectors(vectors) if known else None
 
