@@ -11,9 +11,9 @@ from ifly_ls.catalog.contents import NO_LIMIT, Contents
 from ifly_ls.catalog.records import Collection, Removed, Unavailable
 from ifly_ls.catalog.searching import Found, Search, source_of
 from ifly_ls.catalog.stores import postgres_search
-from ifly_ls.catalog.stores.postgres import (
+from ifly_ls.catalog.stores.postgres_database import (
     Connection,
-    PostgresStore,
+    Database,
     fact,
     lock_until_commit,
     set_fact,
@@ -42,7 +42,7 @@ Stored = dict[int, SegmentReader]  # by the segment's id
 
 
 class PostgresIndexes:
-    def __init__(self, store: PostgresStore, model: EmbeddingModel | None) -> None:
+    def __init__(self, store: Database, model: EmbeddingModel | None) -> None:
         """Another release's indexes are dropped. This release's must have the same model."""
         self._store, self._model = store, model
         self._frames: LRUCache[int, Segment] = LRUCache(_CACHED_CHUNKS, _weight)

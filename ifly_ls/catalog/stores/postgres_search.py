@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import msgpack
 
 from ifly_ls.catalog.searching import Found, Search, one_branch_per_file
-from ifly_ls.catalog.stores.postgres import Connection
+from ifly_ls.catalog.stores.postgres_database import Connection
 from ifly_ls.catalog.stores.postgres_segments import BLOCK
 from ifly_ls.catalog.stores.store import Row
 from ifly_ls.index.arrays import Array, concat_ranges, distinct, owners, top_k

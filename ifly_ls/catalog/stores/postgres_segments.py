@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from msgspec import msgpack
 
-from ifly_ls.catalog.stores.postgres import Connection
+from ifly_ls.catalog.stores.postgres_database import Connection
 from ifly_ls.index.arrays import Array, Postings
 from ifly_ls.index.parsed import File
 from ifly_ls.index.segment import Segment
