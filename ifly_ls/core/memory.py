@@ -5,6 +5,7 @@ import gc
 import sys
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's mallopt
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 def tune() -> None:
@@ -22,5 +23,5 @@ def release() -> None:
 
 
 def _ask_glibc(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+    if function := getattr(_LIBC, name, None):
         function(*arguments)

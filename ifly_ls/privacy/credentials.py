@@ -64,14 +64,14 @@ _NAMED_IN_LONG_ROW = re.compile(r"""(?i)(?:pass\w*|pwd|secret|token|key)\\?["']?
 def _automaton(pattern: str) -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1  # of UTF-8's bytes, which takes far fewer states
-    options.max_mem = 64 << 20  # with RE2's default it keeps forgetting them, at twice the time
+    options.max_mem = 16 << 20  # with RE2's default it keeps forgetting them, at twice the time
     return re2.compile(pattern.encode(), options)
 
 
 # RE2 finds the few rows that are worth a closer look.
 _SHAPED = _automaton(_SHAPE_SIGN)
 _ROWS_OF_TEXT, _ROWS_OF_SOURCE = (
-    _automaton(rf"(?m)(?:{'|'.join([*signs, _SHAPE_SIGN, BLOCK_SIGN, 'Пароль'])}).*")
+    _automaton(rf"(?m)(?:{'|'.join([*signs, _SHAPE_SIGN, BLOCK_SIGN, 'Пароль'])})")
     for signs in (_IN_TEXT, _IN_SOURCE)
 )
 
@@ -103,10 +103,11 @@ def holds_hidden(text: str) -> bool:
 
 def _marked_rows(text: str, is_source: bool) -> list[int]:
     data, marked = text.encode("utf-8", "replace"), list[int]()
-    row = offset = 0
-    for found in (_ROWS_OF_SOURCE if is_source else _ROWS_OF_TEXT).finditer(data):
+    signs, row, offset, rest = _ROWS_OF_SOURCE if is_source else _ROWS_OF_TEXT, 0, 0, 0
+    while rest >= 0 and (found := signs.search(data, rest)):
         row, offset = row + data.count(b"\n", offset, found.start()), found.start()
         marked.append(row)
+        rest = data.find(b"\n", found.end())  # a `.*` in the pattern would multiply its states
     return marked
 
 

@@ -18,7 +18,7 @@ from ifly_ls.syntax.scopes import Scopes
 _PARSER = "ifly_ls.syntax.parser"
 _HUNG_SECONDS = 10.0
 _IDLE_SECONDS = 300.0
-_CACHED_CHARACTERS = 6_000_000
+_CACHED_CHARACTERS, _CACHED_EXCERPTS = 6_000_000, 64
 _WORTH_A_WORKER = 200_000  # characters; a second worker takes as long to start as these to parse
 
 _pool = Pool("parser", min(usable_cores(), 4), _IDLE_SECONDS)
@@ -31,8 +31,18 @@ def _size(code: Code) -> int:
 
 # By content, so no entry can be out of date.
 @cached(LRUCache(_CACHED_CHARACTERS, _size), lock=threading.Lock())
-def read(text: str, language: str, is_excerpt: bool = False) -> Code:
-    """An excerpt is code alone, without the markup that its language has around it."""
+def read(text: str, language: str) -> Code:
+    return _code(text, language, is_excerpt=False)
+
+
+# Each key makes a new one, which would push whole files out of their cache.
+@cached(LRUCache(_CACHED_EXCERPTS), lock=threading.Lock())
+def read_excerpt(text: str, language: str) -> Code:
+    """Code alone, without the markup that its language has around it."""
+    return _code(text, language, is_excerpt=True)
+
+
+def _code(text: str, language: str, is_excerpt: bool) -> Code:
     table = catalogue.table(language)
     return Code(
         text, table, partial(_scopes, text, language, is_excerpt) if table.grammar else Scopes

@@ -44,7 +44,7 @@ def excerpt(outline: Outline, scope: Definition, lines: Sequence[str], row: int,
     else:
         first = _loose_start(outline, lines, row)
     rows = [*head, *(line[:MAX_LINE] for line in lines[first:row]), last[-MAX_LINE:]]
-    code = reading.read("\n".join(rows), outline.language, True)
+    code = reading.read_excerpt("\n".join(rows), outline.language)
     return Site(code, len(code.raw), scope)
 
 
