@@ -1,6 +1,7 @@
 """Many cursors from JSON Lines, for evaluations that must not see their own answers."""
 
 import json
+import math
 import os
 import sys
 from argparse import Namespace
@@ -77,12 +78,17 @@ def _read(name: str) -> str:
 
 def _entry(text: str, number: int) -> dict[str, Any]:
     try:
-        entry = json.loads(text, parse_constant=str)
+        entry = json.loads(text, parse_constant=str, parse_float=_number)
     except (ValueError, RecursionError) as error:
         raise InputError(f"Line {number} is not JSON: {error}.") from None
     if not isinstance(entry, dict):
         raise InputError(f"Line {number} is not a JSON object.")
     return entry
+
+
+def _number(text: str) -> float | str:
+    """One that is too large stays text: it would be echoed as `Infinity`, which is not JSON."""
+    return float(text) if math.isfinite(float(text)) else text
 
 
 def _line(entry: dict[str, Any]) -> Line:

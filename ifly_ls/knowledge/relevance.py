@@ -83,6 +83,14 @@ def presence(query: Query, texts: Sequence[str]) -> Array:
     return found
 
 
+def word_shares(query: Query, texts: Sequence[str]) -> Array:
+    """For ranking texts against each other. `coverage` is kinder, and says how good one is."""
+    found = presence(query, texts)
+    weights = rarity(found)
+    shares: Array = found @ weights / max(weights.sum(), 1e-9)
+    return shares
+
+
 def rarity(found: Array) -> Array:
     """Each concept's weight: the fewer texts have it, the more it tells."""
     weights: Array = np.log(1 + (len(found) + 1) / ((found > 0).sum(0) + 1))
@@ -110,9 +118,7 @@ def value_of(match: float, rank: float) -> float:
 def _matches(request: KnowledgeRequest, texts: Sequence[str]) -> list[float]:
     """From 0 to 1: the share of the question's words that a text has, and its likeness."""
     query, model = request.query, request.model
-    found = presence(query, texts)
-    weights = rarity(found)
-    scores = found @ weights / max(weights.sum(), 1e-9)
+    scores = word_shares(query, texts)
     if model and texts and query.vector is not None and query.vector.any():
         bags = [sorted(set(words.words_in(text))) for text in texts]
         numbers = {word: n for n, word in enumerate(sorted({w for bag in bags for w in bag}))}

@@ -118,6 +118,13 @@ def test_a_batch_cannot_see_its_answers_and_goes_on_after_a_bad_line(root, tmp_p
     assert all(c in r["error"] for c, r in zip(causes, [*bad, broken], strict=True))
 
 
+def test_a_batch_echoes_numbers_that_no_float_holds_as_text(root):
+    write(root, {"a.py": "size = 1\n"})
+    line = '{"path": "a.py", "line": 1, "metadata": [1e999, -1e999, NaN, 0.5]}'
+    done = cli("context", "--batch", "-", cwd=root, input=line)
+    assert json.loads(done.stdout)["metadata"] == ["1e999", "-1e999", "NaN", 0.5]
+
+
 def test_a_batch_takes_globs_whole_floats_and_formats_and_refuses_an_empty_cut(root):
     body = "def go(request):\n    wait = request.settings.timeout\n    return sealed_answer(wait)\n"
     write(root, {"a.py": body, "tests/unit/test_go.py": body.replace("go", "test_go")})

@@ -74,7 +74,7 @@ class Hunk(NamedTuple):
         return Hunk(self.start, later.end, self.new_start, later.new_end)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def tokenize(line: str, table: Language) -> Tokens:
     found = list(TOKEN.finditer(line))
     code = masked(line, table)
@@ -87,7 +87,7 @@ def tokenize(line: str, table: Language) -> Tokens:
     )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def diff(before: str, after: str, table: Language) -> tuple[Hunk, ...]:
     """The separate changes of a line."""
     old, new = tokenize(before, table), tokenize(after, table)

@@ -10,7 +10,7 @@ import numpy as np
 from ifly_ls.index.arrays import Array
 from ifly_ls.index.roles import Role
 from ifly_ls.knowledge.answers.passages import Passage
-from ifly_ls.knowledge.relevance import presence, rarity
+from ifly_ls.knowledge.relevance import word_shares
 from ifly_ls.knowledge.request import KnowledgeRequest
 from ifly_ls.ranking.network import Features, Network
 from ifly_ls.search.query import Query
@@ -116,9 +116,7 @@ def by_meaning(passages: Sequence[Passage], vectors: Array, asked: Array) -> Fea
 
 
 def _shares(query: Query, passages: Sequence[Passage]) -> Array:
-    found = presence(query, [passage.text for passage in passages])
-    weights = rarity(found)
-    return _standardized(found @ weights / max(weights.sum(), 1e-9))
+    return _standardized(word_shares(query, [passage.text for passage in passages]))
 
 
 def _standardized(values: Array) -> Array:
