@@ -18,7 +18,7 @@ from ifly_ls.syntax.scopes import Scopes
 _PARSER = "ifly_ls.syntax.parser"
 _HUNG_SECONDS = 10.0
 _IDLE_SECONDS = 300.0
-_CACHED_CHARACTERS = 2_000_000  # about 30 MB; typing fills it with outdated versions of files
+_CACHED_CHARACTERS = 2_000_000  # about 20 MB; typing fills it with outdated versions of files
 _CACHED_EXCERPTS = 64
 _WORTH_A_WORKER = 200_000  # characters; a second worker takes as long to start as these to parse
 
