@@ -2,9 +2,12 @@
 
 import ctypes
 import gc
+import select
 import sys
+from typing import IO
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # options of glibc's mallopt
+_IDLE_SECONDS = 1.0
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
@@ -20,6 +23,12 @@ def tune() -> None:
 def release() -> None:
     """glibc keeps what was freed, hundreds of megabytes after a first index."""
     _ask_glibc("malloc_trim", 0)
+
+
+def release_if_idle(jobs: IO[bytes]) -> None:
+    """Waits a moment for the next job. A worker would else stay as large as its largest one."""
+    if _LIBC and not select.select([jobs], [], [], _IDLE_SECONDS)[0]:
+        release()
 
 
 def _ask_glibc(name: str, *arguments: int) -> None:

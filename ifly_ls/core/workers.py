@@ -15,6 +15,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from ifly_ls.core import memory
 from ifly_ls.core.errors import Cancelled, IflyError
 
 HUNG, SWELLED, CRASHED = "hung", "ran out of memory", "crashed"
@@ -199,6 +200,7 @@ def _serve() -> None:
             pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
             del arguments, reply
+            memory.release_if_idle(sys.stdin.buffer)
     os._exit(0)
 
 

@@ -68,7 +68,7 @@ def normalized(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=10_000)
 def words_of(name: str) -> tuple[str, ...]:
     """A run of a script without spaces gives each character and each pair."""
     words: list[str] = []

@@ -106,7 +106,7 @@ def kind_of(mark: str) -> int:
     return LOWER
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5000)
 def parts_of(name: str) -> tuple[str, ...]:
     """The words and numbers of a name, in lower case."""
     return tuple(part.lower() for part in WORD.findall(name))
