@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import tomllib
 
 from tests.editors.terminal import Terminal, eventually
 from tests.support.tools import need
@@ -53,9 +54,20 @@ def languages_file(desk):
     return path
 
 
+def _without_other_servers(path):
+    """One that this machine happens to have, such as ruff, would add its actions to the menu."""
+    text = path.read_text("utf-8")
+    config = tomllib.loads(text)
+    named = {name for language in config["language"] for name in language["language-servers"]}
+    for name in named - config["language-server"].keys():
+        text += f'\n[language-server."{name}"]\ncommand = "not-installed"\n'
+    path.write_text(text, "utf-8")
+
+
 @contextlib.contextmanager
 def helix(desk, file):
     desk.follow("docs/editors.md", "editor-config helix")
+    _without_other_servers(languages_file(desk))
     with Helix(
         [need("hx"), "--log", str(desk.home / "log"), file], desk.project, desk.env
     ) as editor:
