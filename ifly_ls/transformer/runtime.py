@@ -23,6 +23,8 @@ class Transformer:
         options.log_severity_level = 4  # faults are raised
         options.enable_mem_pattern = False  # each length of input would keep its own
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Without VNNI, x86's quickest product of bytes overflows.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(
             str(folder / files.GRAPH), options, ["CPUExecutionProvider"]
         )
