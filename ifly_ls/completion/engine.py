@@ -27,6 +27,7 @@ from ifly_ls.completion.prompt.prompt import Prompt
 from ifly_ls.completion.request import CompletionRequest, Suggestion, TriggerKind
 from ifly_ls.completion.retrieval.retriever import RetrievalResult, Retriever
 from ifly_ls.core import metrics
+from ifly_ls.core.background import in_time
 from ifly_ls.core.errors import Cancelled, IflyError
 from ifly_ls.core.positions import Position
 from ifly_ls.core.settings import CompletionSettings, Format, Settings
@@ -38,7 +39,7 @@ from ifly_ls.workspace.view import WorkspaceView
 
 # How long the local suggestion is held back for the model's, in seconds.
 _PATIENCE, _PATIENCE_AFTER_FAULT, _PATIENCE_OF_MENU = 1.0, 0.15, 0.03
-_WHILE_TYPING = 0.075  # seconds for the built-in model; its last pass may take 25 ms more
+_WHILE_TYPING = 0.085  # seconds for the built-in model; the rest of 100 ms is the repository's
 _ON_NEW_LINE = 0.9
 _POLL = 0.01  # seconds between two looks at whether a request is still wanted
 
@@ -280,13 +281,10 @@ class Completer:
         view, request, is_late = call.view, call.request, call.is_late
         if not reading.prompt.done():
             self._local(view, request)  # its steps are remembered, for either outcome
-        while not (reading.prompt.done() or is_late()):
-            futures.wait([reading.prompt], _POLL)
         try:
-            if reading.prompt.done() and reading.prompt.result() and not is_late():
+            if in_time(reading.prompt, is_late) and reading.prompt.result() and not is_late():
                 predict = partial(mixing.likeliest, model.asker(reading, is_late))
-                if (text := self._local(view, request, predict)) or not is_late():
-                    return text
+                return self._local(view, request, predict)
         except IflyError as error:  # the service has heard of a worker's fault
             if isinstance(error, Cancelled):
                 raise

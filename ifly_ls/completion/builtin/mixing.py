@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ifly_ls.completion.builtin.questions import Chances
+from ifly_ls.completion.builtin.questions import Chances, OutOfTime
 from ifly_ls.completion.local import ranker, tokens, vetoes
+from ifly_ls.completion.local.decoding import from_repository
 from ifly_ls.completion.local.sources.members import members_at
 from ifly_ls.completion.local.sources.rules import plainly_meant
 from ifly_ls.completion.local.step import Step
@@ -50,8 +51,11 @@ NETWORK = Network(Path(__file__).with_name("fitted") / "mixing.npz", FEATURES)
 
 
 def likeliest(ask: Ask, step: Step) -> tuple[str, float]:
-    """The next token, and the chance that it is right."""
-    found, features = candidates(ask, step)
+    """The next token, and the chance that it is right. The repository goes on when time is up."""
+    try:
+        found, features = candidates(ask, step)
+    except OutOfTime:
+        return from_repository(step)
     return ranker.best_of(found, NETWORK.scores(features)) if len(found) > 1 else (UNKNOWN, 0.0)
 
 
@@ -70,13 +74,13 @@ def candidates(ask: Ask, step: Step) -> tuple[list[str], Array]:
     def left_over(chances: list[float]) -> Array:
         return np.array([max(1 - sum(chances), 0), *chances])
 
-    from_repository = left_over([repository.get(token, 0) for token in found[1:]])
-    from_model = left_over([model.whole.get(token, 0) for token in found[1:]])
+    by_repository = left_over([repository.get(token, 0) for token in found[1:]])
+    by_model = left_over([model.whole.get(token, 0) for token in found[1:]])
     names, kinds = list(map(bare, found)), np.array([tokens.kind_of(bare(t)) for t in found])
     shared = {
-        "repository_best": _odds(from_repository[1:].max(initial=0)),
+        "repository_best": _odds(by_repository[1:].max(initial=0)),
         "repository_unknown": _odds(repository.get(UNKNOWN, 1)),
-        "model_best": _odds(from_model[1:].max(initial=0)),
+        "model_best": _odds(by_model[1:].max(initial=0)),
         "text_at_hand": np.log1p(len(line.nearby.rows) + len(line.related.rows)),
         "known_type": bool(members.kinds) and not members.is_guessed,
         "typed": np.log1p(len(bare(step.typed))),
@@ -85,11 +89,11 @@ def candidates(ask: Ask, step: Step) -> tuple[list[str], Array]:
     }
     features = {
         "unknown": [token == UNKNOWN for token in found],
-        "repository": from_repository,
-        "repository_odds": _odds(from_repository),
+        "repository": by_repository,
+        "repository_odds": _odds(by_repository),
         "idiom": [bool(token) and token == idiom for token in found],
-        "model": from_model,
-        "model_odds": _odds(from_model),
+        "model": by_model,
+        "model_odds": _odds(by_model),
         "model_at_most": _odds([model.at_most(token) if token else 0 for token in found]),
         "model_begun": _odds([model.begun.get(token, 0) if token else 0 for token in found]),
         "nearby": np.log1p([line.nearby.count(name) if is_name(name) else 0 for name in names]),

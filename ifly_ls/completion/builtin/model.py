@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ifly_ls.completion.builtin.mixing import Ask
-from ifly_ls.completion.builtin.questions import Chances, Question
-from ifly_ls.completion.local.decoding import OutOfTime
+from ifly_ls.completion.builtin.questions import Chances, OutOfTime, Question
 from ifly_ls.completion.local.step import Step
 from ifly_ls.completion.model.generation import ModelFacts, Plan
 from ifly_ls.completion.model.prompt_cache import BuildPrompt, CachedPrompt, fitted
@@ -18,7 +17,7 @@ from ifly_ls.completion.prompt import formats
 from ifly_ls.completion.prompt.control_tokens import broken_up
 from ifly_ls.completion.prompt.families import family_named
 from ifly_ls.completion.request import CompletionRequest
-from ifly_ls.core.background import in_background
+from ifly_ls.core.background import in_background, in_time
 from ifly_ls.core.errors import IflyError
 from ifly_ls.core.settings import CompletionSettings
 from ifly_ls.core.workers import CRASHED, Worker, WorkerFailed, usable_cores
@@ -56,6 +55,7 @@ class BuiltinModel:
         self._worker = Worker(_WORKER)
         self._working, self._choosing = threading.Lock(), threading.Lock()
         self._reading: Reading | None = None
+        self._answer: futures.Future[Chances | None] | None = None  # to the last question
         self._cached: CachedPrompt | None = None
         self._pace = 0.0  # seconds for a piece of the prompt, at best
         self._idle: threading.Timer | None = None
@@ -99,11 +99,14 @@ class BuiltinModel:
         """For a prompt that has been read. It raises OutOfTime, or IflyError for a fault."""
 
         def ask(step: Step, tokens: list[str], draft: str) -> Chances:
-            if is_late():
+            # An answer that was given up on still holds the worker, and no queue may form.
+            if (self._answer and not in_time(self._answer, is_late)) or is_late():
                 raise OutOfTime
             done = broken_up(step.line.indent + "".join(step.done))
             question = Question(reading.prompt.result(), done, step.typed, tokens, draft)
-            if (chances := self._run(reading, "next_token", question)) is None:
+            answer = in_background(lambda: self._run(reading, "next_token", question))
+            self._answer = answer
+            if not in_time(answer, is_late) or (chances := answer.result()) is None:
                 raise OutOfTime
             found: Chances = chances
             return found

@@ -20,3 +20,7 @@ class Chances(NamedTuple):
     def at_most(self, token: str) -> float:
         beginnings = (self.begun.get(token[:end], 0) for end in range(len(token) + 1))
         return self.whole.get(token, 0) + sum(beginnings)
+
+
+class OutOfTime(Exception):
+    """The model has not answered by the request's deadline, or has gone on to another line."""

@@ -32,10 +32,6 @@ _CLOSING = f"{_CLOSERS}{''.join(QUOTES)};,:>{{ \t"
 Predict = Callable[[Step], tuple[str, float]]  # the next token, and the chance that it is right
 
 
-class OutOfTime(Exception):
-    """Raised by a `Predict` that gives no more tokens: the suggestion ends with those so far."""
-
-
 class _Guess(NamedTuple):
     step: Step
     token: str
@@ -68,10 +64,7 @@ def _guesses(step: Step, predict: Predict) -> Iterator[_Guess]:
     """The likeliest tokens, one after another, up to the line's end."""
     joint = 1.0
     for _ in range(_MOST_TOKENS):
-        try:
-            token, chance = predict(step)
-        except OutOfTime:
-            return
+        token, chance = predict(step)
         if token == UNKNOWN or _makes_call_a_definition(step, token):
             return
         yield _Guess(step, token, chance, joint := joint * chance)

@@ -9,7 +9,7 @@ import pytest
 from ifly_ls.transformer.config import CONVERTED
 from ifly_ls.transformer.store import DEFAULT
 from tests.support.language_model import write_tiny
-from tests.support.lsp import Editor, eventually, position
+from tests.support.lsp import Editor, eventually, position, span
 from tests.support.workspace import cli, cli_json, configure, write
 
 TEXT = "done = reconcile_ledger(day)\n" * 4 + "done = recon"
@@ -186,3 +186,20 @@ def test_a_killed_worker_is_told_once_and_started_again(root, hub):
             worker.kill()
             assert_stood_in(ask(), "crashed")
         assert ["crashed" in message for message in messages(editor)] == [True]
+
+
+def test_the_repository_answers_a_key_for_which_the_model_is_late(root, hub):
+    choose(hub.folder)
+    with Editor(root) as editor:
+        ask = asker(editor, root)
+        eventually(lambda: ask()["provider"] == "builtin")
+        (worker,) = (w for w in editor.workers() if "onnxruntime" in str(w.memory_maps()))
+        worker.suspend()
+        document, typing = {"uri": (root / "a.py").as_uri()}, {"triggerKind": 2}
+        for end in (11, 10):  # the second finds the first one's question still open
+            editor.change(document["uri"], (span(4, end, 4, end + 1), ""))
+            place = {"textDocument": document, "position": position(4, end), "context": typing}
+            [item] = editor.request("textDocument/inlineCompletion", **place)
+            assert item["insertText"] == "done = reconcile_ledger(day)"[end:]
+        worker.resume()
+        assert ask()["provider"] == "builtin" and messages(editor) == []
