@@ -9,7 +9,8 @@ from ifly_ls.core.errors import IflyError
 
 CONFIG, TOKENIZER = "config.json", "tokenizer.json"
 GRAPH, WEIGHTS, EMBEDDINGS = "model.onnx", "weights.bin", "embeddings.npy"
-CONVERTED = (CONFIG, TOKENIZER, GRAPH, WEIGHTS, EMBEDDINGS)
+PROBE = "probe.onnx"
+CONVERTED = (CONFIG, TOKENIZER, GRAPH, WEIGHTS, EMBEDDINGS, PROBE)
 WINDOW = 2048  # tokens; the cache of keys and values has room for so many
 
 

@@ -5,6 +5,7 @@ their kernel is half as quick. No scale is shared between tokens, so a token's r
 depend on those that are read with it.
 """
 
+import io
 import math
 from typing import Any, BinaryIO
 
@@ -45,6 +46,13 @@ class Graph:
         self.constants.append(tensor)
         return str(tensor.name)
 
+    def model(
+        self, inputs: list[onnx.ValueInfoProto], outputs: list[onnx.ValueInfoProto]
+    ) -> onnx.ModelProto:
+        whole = onnx.helper.make_graph(self.nodes, "model", inputs, outputs, self.constants)
+        versions = [onnx.helper.make_opsetid("", 17), onnx.helper.make_opsetid(MICROSOFT, 1)]
+        return onnx.helper.make_model(whole, opset_imports=versions, ir_version=9)
+
     def bounded_products(self, rows: str, *matrices: Array, reach: float) -> list[str]:
         """`rows @ matrix.T` for each, where the rows' values lie within `reach` of zero."""
         step, zero = self.constant(np.array(reach / _LARGEST, np.float32)), self.constant(_ZERO)
@@ -68,6 +76,14 @@ class Graph:
         largest = self.node("ReduceMax", self.node("Abs", rows), axes=[-1])
         [product] = self.bounded_products(self.node("Div", rows, largest), matrix, reach=1)
         return self.node("Mul", product, largest)
+
+
+def probe() -> onnx.ModelProto:
+    """A product of the largest integers. Its results are all 1, unless the processor overflows."""
+    graph, ones = Graph(io.BytesIO()), np.ones((16, 32), np.float32)
+    [product] = graph.bounded_products(graph.constant(ones), ones / 32, reach=1)
+    result = onnx.helper.make_tensor_value_info(product, onnx.TensorProto.FLOAT, None)
+    return graph.model([], [result])
 
 
 def _hadamard(size: int) -> Array:

@@ -23,11 +23,11 @@ class Transformer:
         options.log_severity_level = 4  # faults are raised
         options.enable_mem_pattern = False  # each length of input would keep its own
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Without VNNI, x86's quickest product of bytes overflows.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(
-            str(folder / files.GRAPH), options, ["CPUExecutionProvider"]
-        )
+        # Without VNNI, x86's quickest product of bytes overflows. The safe one is a third slower.
+        [ones] = _session(folder / files.PROBE, options).run(None, {})
+        if not np.allclose(ones, 1):
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = _session(folder / files.GRAPH, options)
         self._embeddings = np.load(folder / files.EMBEDDINGS, mmap_mode="r")
         self._binding = self._session.io_binding()
         self._logits, *cached = (output.name for output in self._session.get_outputs())
@@ -68,3 +68,7 @@ class Transformer:
         self.tokens = list(tokens)
         logits: Array = self._binding.get_outputs()[0].numpy()[0]
         return logits
+
+
+def _session(graph: Path, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
